@@ -1,0 +1,1 @@
+"""Prove, refute and derive claims about biased regression."""

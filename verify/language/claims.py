@@ -1,0 +1,188 @@
+"""A claim with its conditions and definitions, read from text."""
+
+import ast
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from verify.language.definitions import read_definitions
+from verify.language.elaborate import VARIABLE_NAME, Elaborator, Extra, RetryWithIntegers, Scope
+from verify.language.functions import CONSTANTS
+from verify.language.moments import Nonlinear, refuse_tied_parameters
+from verify.language.source import Source
+from verify.language.terms import MODEL, N, P, Term, compare, subterms, variable
+from verify.language.typing_rules import BOOL
+
+_DOMAINS = {"Real": ("real", 0), "Integer": ("int", 0), "Vector": ("vector", 1)}
+_DOMAINS |= {"Matrix": ("matrix", 2)}
+
+
+@dataclass(frozen=True)
+class Claim:
+    """For every p, all data and all `variables` that meet `conditions`, `body` holds.
+
+    `parse_expression` gives the same record for a body that is not a statement.
+    """
+
+    text: str
+    where: str
+    let: tuple[str, ...]
+    body: Term
+    conditions: tuple[Term, ...]
+    variables: tuple[Term, ...]
+    """The declared variables, integers first, so that a size comes before what has that size."""
+
+    @property
+    def symbols(self) -> tuple[Term, ...]:
+        """The model's symbols (p, n, S, ols, beta, sigma2, X, y) that the claim depends on."""
+        used = frozenset().union(*(t.free for t in (self.body, *self.conditions, *self.variables)))
+        return tuple(symbol for symbol in MODEL if symbol in used)
+
+    def uses(self, *ops: str) -> bool:
+        return any(term.op in ops for term in subterms(self.body, *self.conditions))
+
+    def read(self, text: str, role: str = "expression") -> Term:
+        """Another expression in this claim's variables and definitions."""
+        elaborator = Elaborator(read_definitions(self.let), {})
+        elaborator.variables = {v.name: v for v in self.variables}
+        source = Source(text, role)
+        return elaborator.term(source.parse(), Scope(source))
+
+
+def parse_claim(
+    text: str, where: str = "", let: str | Sequence[str] = (), *, extra: Extra | None = None
+) -> Claim:
+    """Read a statement. Raises `InputError`, pointing at the place, if it is not well formed."""
+    claim = parse_expression(text, where, let, role="claim", extra=extra)
+    if claim.body.type != BOOL:
+        problem = f"a claim must be true or false, and this is {claim.body.type}"
+        raise Source(text, "claim").error_at(0, len(text), problem)
+    return claim
+
+
+def parse_expression(
+    text: str,
+    where: str = "",
+    let: str | Sequence[str] = (),
+    *,
+    role: str = "expression",
+    extra: Extra | None = None,
+) -> Claim:
+    """Read a formula of any type. `extra` gives further names: terms, or functions of terms."""
+    lines = (let,) if isinstance(let, str) else tuple(let)
+    elaborator = Elaborator(read_definitions(lines), extra or {})
+    source, given = Source(text, role), Source(where, "for")
+    tree = source.parse()
+    listed = given.parse() if where.strip() else ast.Tuple([])
+    nodes = listed.elts if isinstance(listed, ast.Tuple) else [listed]
+    integers: set[str] = set()
+    while True:
+        try:
+            conditions = _conditions(nodes, Scope(given), elaborator, integers)
+            body = elaborator.term(tree, Scope(source))
+            break
+        except RetryWithIntegers as retry:
+            integers |= retry.names
+        except RecursionError:
+            raise source.error(tree, "with its definitions this is nested too deeply") from None
+    _refuse_conflicting_literals([*conditions, body], source)
+    try:
+        refuse_tied_parameters([*conditions, body])
+    except Nonlinear as failure:
+        place = given if where.strip() else source
+        raise place.error_at(0, len(place.text), str(failure)) from None
+    variables = sorted(elaborator.variables.values(), key=lambda v: v.type.kind != "int")
+    return Claim(text, where, lines, body, tuple(conditions), tuple(variables))
+
+
+def _conditions(
+    nodes: list[ast.expr], scope: Scope, elaborator: Elaborator, integers: set[str]
+) -> list[Term]:
+    """Declare every variable that the conditions mention, then read them in order."""
+    declarations: dict[str, tuple[str, list[ast.expr]]] = {}
+    stated = []
+    for node in nodes:
+        match node:
+            case ast.Compare(left=ast.Name(id=name), ops=[ast.In()], comparators=[domain]):
+                if name in declarations or not _is_variable(name, elaborator):
+                    raise scope.source.error(node.left, _undeclarable(name, declarations))
+                declarations[name] = _domain(domain, scope.source)
+            case _:
+                stated.append(node)
+    mentioned = [name for node in nodes for name in _free_names(node, frozenset())]
+    names = [name for name in dict.fromkeys(mentioned) if _is_variable(name, elaborator)]
+    elaborator.may_retype = set(names) - integers - set(declarations)
+    elaborator.variables = {}
+    for name in names:
+        kind, _ = declarations.get(name, ("int" if name in integers else "real", []))
+        if kind in ("int", "real"):
+            elaborator.variables[name] = variable(name, kind)
+    conditions = []
+    for name, (kind, size_nodes) in declarations.items():
+        if kind in ("vector", "matrix"):
+            sizes = [elaborator.index(size, scope) for size in size_nodes]
+            sizes = sizes or [P] * (1 if kind == "vector" else 2)
+            elaborator.variables[name] = variable(name, kind, *sizes)
+            for size, size_node in zip(sizes, size_nodes, strict=False):
+                if size.op == "num" and size.value < 1:
+                    raise scope.source.error(size_node, "a size must be at least 1")
+            conditions += [compare(m, ">=", 1) for m in sizes if m not in (P, N) and m.op != "num"]
+    for node in stated:
+        condition = elaborator.term(node, scope)
+        if condition.type != BOOL:
+            problem = f"a condition must be true or false, and this is {condition.type}"
+            raise scope.source.error(node, problem)
+        conditions.append(condition)
+    return list(dict.fromkeys(conditions))
+
+
+def _is_variable(name: str, elaborator: Elaborator) -> bool:
+    definition = elaborator.definitions.get(name)
+    defined = definition is not None and not definition.parameters
+    taken = name in CONSTANTS or name == "s" or name in elaborator.extra or defined
+    return not taken and VARIABLE_NAME.fullmatch(name) is not None
+
+
+def _undeclarable(name: str, declared: dict[str, tuple[str, list[ast.expr]]]) -> str:
+    if name in declared:
+        return f"`{name}` is declared twice"
+    return (
+        f"`{name}` cannot be declared: a variable is one letter with optional digits, or "
+        "`gamma` or `delta`, and is not one of the model's own names"
+    )
+
+
+def _domain(node: ast.expr, source: Source) -> tuple[str, list[ast.expr]]:
+    match node:
+        case ast.Name(id=name) if name in _DOMAINS:
+            return _DOMAINS[name][0], []
+        case ast.Call(func=ast.Name(id=name), args=sizes, keywords=[]) if name in _DOMAINS:
+            if len(sizes) == _DOMAINS[name][1]:
+                return _DOMAINS[name][0], sizes
+    raise source.error(node, "a domain is Real, Integer, Vector, Vector(n) or Matrix(p, q)")
+
+
+def _free_names(node: ast.AST, bound: frozenset[str]) -> list[str]:
+    """The names used as values, leaving out functions and a generator's own indices."""
+    match node:
+        case ast.Name(id=name):
+            return [] if name in bound else [name]
+        case ast.Call(args=arguments):
+            return [name for argument in arguments for name in _free_names(argument, bound)]
+        case ast.GeneratorExp(elt=element, generators=loops):
+            found = []
+            for loop in loops:
+                found += _free_names(loop.iter, bound)
+                bound = bound.union(_free_names(loop.target, frozenset()))
+                found += [name for test in loop.ifs for name in _free_names(test, bound)]
+            return found + _free_names(element, bound)
+    return [name for child in ast.iter_child_nodes(node) for name in _free_names(child, bound)]
+
+
+def _refuse_conflicting_literals(terms: list[Term], source: Source) -> None:
+    pinned: dict[Term, Term] = {}
+    for term in subterms(*terms):
+        if term.op == "resize":
+            for literal, size in zip(term.args[0].type.sizes, term.type.sizes, strict=True):
+                if literal.op == "num" and pinned.setdefault(size, literal) is not literal:
+                    problem = f"literals make {size} both {pinned[size]} and {literal}"
+                    raise source.error_at(0, len(source.text), f"shape mismatch: {problem}")

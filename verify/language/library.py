@@ -1,0 +1,19 @@
+"""The claim files that ship in `proofs/`."""
+
+from functools import cache
+from pathlib import Path
+
+import proofs
+from verify.language.claimfile import ClaimFile, Entry, read_claim_file
+
+
+@cache
+def shipped_files() -> tuple[ClaimFile, ...]:
+    """Every file, in reading order. A proof may use only what comes before it."""
+    root = Path(proofs.__file__).parent
+    paths = [path for folder in proofs.FOLDERS for path in sorted((root / folder).glob("*.toml"))]
+    return tuple(read_claim_file(path, parse=False) for path in paths)
+
+
+def shipped_entries() -> tuple[Entry, ...]:
+    return tuple(entry for file in shipped_files() for entry in file.entries)

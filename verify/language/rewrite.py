@@ -1,0 +1,147 @@
+"""Substitution, and the two ways to open a definition: `expand` and `unfold`."""
+
+from collections.abc import Callable, Iterable, Mapping
+from itertools import count
+
+from verify.language.terms import (
+    MIRRORED,
+    MODEL,
+    NEGATED,
+    TRUE,
+    Term,
+    build,
+    compare,
+    make,
+    subterms,
+    variable,
+)
+from verify.language.typing_rules import INT, IllFormed, linear_form, same_shape
+
+
+def fresh(name: str, kind: str, avoid: Iterable[Term], *sizes: Term) -> Term:
+    """A variable called `name`, or nearly, whose name is free in none of the terms to avoid."""
+    taken = {v.name for term in avoid for v in term.free}
+    stem = name.rstrip("0123456789")
+    candidates = (f"{stem}{suffix}" if suffix else name for suffix in count())
+    return variable(next(c for c in candidates if c not in taken), kind, *sizes)
+
+
+def substitute(term: Term, values: Mapping[Term, Term]) -> Term:
+    """Replace free variables, all at once, renaming a bound variable that would capture one."""
+    done: dict[Term, Term] = dict(values)
+    model_changes = [v for v in MODEL if v in values]
+
+    def visit(node: Term) -> Term:
+        if node.free.isdisjoint(values):
+            return node
+        if node not in done:
+            done[node] = rebuild(node)
+        return done[node]
+
+    def rebuild(node: Term) -> Term:
+        if node.op == "lambda":
+            return _substitute_under(node, values)
+        if node.op in ("lam", "pc", "qstar") and not node.free.isdisjoint(model_changes):
+            own = make(node.op, *(1 for _ in node.args)).free
+            if not own.isdisjoint(model_changes):
+                raise IllFormed(f"`{node.op}` belongs to the model's own data")
+        # A label must not outlive its meaning: pcr(q) with beta for ols is no longer pcr(q).
+        if node.op == "named" and (model_changes or node.is_builtin("diff")):
+            return visit(node.args[0])
+        return build(node.op, tuple(visit(a) for a in node.args), node.value)
+
+    return visit(term)
+
+
+def _substitute_under(function: Term, values: Mapping[Term, Term]) -> Term:
+    *bound, body = function.args
+    inner = {v: value for v, value in values.items() if v in function.free}
+    incoming = list(inner.values())
+    renamed: list[Term] = []
+    for old in bound:
+        sizes = [substitute(size, values) for size in old.args]
+        new = fresh(old.name, old.type.kind, [function, *incoming, *renamed], *sizes)
+        renamed.append(new)
+        if new is not old:
+            inner[old] = new
+    return make("lambda", *renamed, substitute(body, inner))
+
+
+def apply(function: Term, *values: Term) -> Term:
+    """The body of a `lambda` at these values."""
+    return substitute(function.args[-1], dict(zip(function.args[:-1], values, strict=True)))
+
+
+def transform(term: Term, change: Callable[[Term], Term]) -> Term:
+    """Rebuild a term from the leaves up, passing each rebuilt node through `change`."""
+    done: dict[Term, Term] = {}
+
+    def visit(node: Term) -> Term:
+        if node not in done:
+            done[node] = change(build(node.op, tuple(visit(a) for a in node.args), node.value))
+        return done[node]
+
+    return visit(term)
+
+
+def expand(term: Term, keep: tuple[str, ...] = ()) -> Term:
+    """Write out every definition, except the built-in ones named in `keep`."""
+    return transform(
+        term, lambda t: t.args[0] if t.op == "named" and not t.is_builtin(*keep) else t
+    )
+
+
+def unfold(call: Term) -> Term:
+    """One step of a recursive definition. It is undefined on the far side of its bound.
+
+    The head of a call is `lambda(itself, *parameters, body)`, where the body calls `itself`.
+    """
+    function, *arguments = call.args
+    itself, *parameters, body = function.args
+    fits = len(arguments) == len(parameters) and all(
+        same_shape(given.type, wanted.type) and (wanted.type != INT or given.type == INT)
+        for given, wanted in zip(arguments, parameters, strict=True)
+    )
+    if not fits or not same_shape(itself.type, body.type) or itself.type == INT:
+        raise IllFormed("a recursive definition must keep the types of its arguments and value")
+    domain = _recursion_domain(function)
+    guarded = body if domain is TRUE else make("guard", domain, body)
+    return substitute(guarded, {itself: function, **dict(zip(parameters, arguments, strict=True))})
+
+
+def _recursion_domain(function: Term) -> Term:
+    """Where the recursion is sure to stop. Raises `IllFormed` if no index moves toward a bound."""
+    itself, *parameters, body = function.args
+    refusal = IllFormed(
+        "a definition may recur only on an index that moves toward a bound, "
+        "as in `f(j) = 1 if j == 0 else j*f(j - 1)`"
+    )
+    if body.op != "if" or body.args[0].op != "compare" or itself in body.args[0].free:
+        raise refusal
+    test, first, second = body.args
+    stops, step = (NEGATED[test.value], first) if itself in first.free else (test.value, second)
+    index, bound = test.args
+    if index not in parameters:
+        index, bound, stops = bound, index, MIRRORED[stops]
+    if index not in parameters or not index.type == bound.type == INT:
+        raise refusal
+    if not bound.free.isdisjoint(parameters) or itself in first.free & second.free:
+        raise refusal
+    moves = []
+    for node in subterms(step):
+        is_recursion = node.op == "call" and node.args[0] is itself
+        if itself in node.args[is_recursion:] and node.op != "lambda":
+            raise refusal
+        if node.op == "lambda" and (index in node.args[:-1] or node.args[-1] is itself):
+            raise refusal
+        if is_recursion:
+            if len(node.args) != len(parameters) + 1:
+                raise refusal
+            moved = node.args[1 + parameters.index(index)]
+            move = linear_form(moved - index) if moved.type == INT else {}
+            moves.append(move[None] if list(move) == [None] else 0)
+    if all(m > 0 for m in moves) and stops in ("==", ">", ">=") and step is not itself:
+        return compare(index, "<=", bound) if stops == "==" else TRUE
+    if all(m < 0 for m in moves) and stops in ("==", "<", "<=") and step is not itself:
+        return compare(index, ">=", bound) if stops == "==" else TRUE
+    raise refusal
