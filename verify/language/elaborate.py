@@ -271,7 +271,8 @@ class Elaborator:
         base_node = tree.orelse if definition.calls_to_itself(tree.body) else tree.body
         base = self.term(base_node, inner).type
         avoid = [*self._in_scope(scope), *local.values()]
-        itself = fresh("self", "real" if base.is_scalar else base.kind, avoid, *base.sizes)
+        kind = "real" if base.is_scalar else base.kind
+        itself = fresh(definition.name, kind, avoid, *base.sizes)
 
         def recur(*arguments: Term) -> Term:
             passed = zip(given, arguments, strict=True)

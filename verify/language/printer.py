@@ -2,6 +2,7 @@
 
 from decimal import Decimal
 from fractions import Fraction
+from itertools import pairwise
 
 from verify.language.terms import P, S, Term
 
@@ -31,7 +32,7 @@ def is_chain(term: Term) -> bool:
         term.op == "and"
         and len(links) > 1
         and all(link.op == "compare" for link in links)
-        and all(a.args[1] is b.args[0] for a, b in zip(links, links[1:], strict=False))
+        and all(a.args[1] is b.args[0] for a, b in pairwise(links))
     )
 
 
@@ -89,9 +90,7 @@ def _show(term: Term) -> tuple[str, int]:
             index, body = function.args
             return f"{_GENERATORS[op]}({body} for {index} in range({start}, {stop}))", ATOM
         case "call", (head, *arguments):
-            return (
-                _call("recursion", *arguments) if head.op == "lambda" else _call("self", *arguments)
-            )
+            return _call((head.args[0] if head.op == "lambda" else head).name, *arguments)
         case "compare", (left, right):
             return f"{show(left, SUM)} {term.value} {show(right, SUM)}", RELATION
         case "and", (first, *rest) if is_chain(term):

@@ -224,13 +224,13 @@ def _binding(op: str, args: tuple[Term, ...]) -> Type | None:
         case "call", (head, *_) if head.op in ("var", "lambda"):
             return head.type if head.op == "var" else head.args[0].type
         case _, (function, _, _) if op in RANGED and function.op == "lambda":
-            body = function.type
+            each = function.type
             if len(function.args) != 2 or not _integers((function.args[0], *args[1:])):
                 return None
-            fits = {"all": body == BOOL, "any": body == BOOL, "sum": body != BOOL}
-            if not fits.get(op, body.is_scalar):
-                raise IllFormed(f"`{op}` does not apply to {body}")
-            return body
+            fits = {"all": each == BOOL, "any": each == BOOL, "sum": each != BOOL}
+            if not fits.get(op, each.is_scalar):
+                raise IllFormed(f"`{op}` does not apply to {each}")
+            return each
     return None
 
 
