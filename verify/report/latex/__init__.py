@@ -1,0 +1,1 @@
+"""LaTeX for claims, derivations and the report on the papers. Writing it needs no TeX."""

@@ -1,0 +1,68 @@
+"""A body of LaTeX as a standalone document or as a fragment, and a document as a PDF."""
+
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+PACKAGES = ("amsmath", "amssymb", "amsthm", "booktabs", "graphicx", "longtable")
+_ENVIRONMENTS = ("theorem", "proposition", "lemma", "corollary", "claim")
+# The stretch is used only for a paragraph that cannot be set without it.
+_SETTINGS = "\\allowdisplaybreaks\n\\setlength{\\emergencystretch}{\\linewidth}"
+_SECONDS_TO_COMPILE = 300
+
+
+class TexFailure(RuntimeError):
+    """pdflatex did not make the PDF."""
+
+
+def document(body: str, title: str = "", *, fragment: bool = False, contents: bool = False) -> str:
+    """`body` and `title` are LaTeX. A fragment is for `\\input`, and leaves its title out."""
+    used = [name for name in _ENVIRONMENTS if rf"\begin{{{name}}}" in body]
+    if fragment:
+        lines = [f"% Written by verify. Needs \\usepackage{{{', '.join(PACKAGES)}}}."]
+        lines += [
+            rf"\ifcsname {name}\endcsname\else\newtheorem{{{name}}}{{{name.title()}}}\fi"
+            for name in used
+        ]
+        return "\n".join([*lines, r"\begingroup", _SETTINGS, "", body, "", "\\endgroup\n"])
+    lines = [
+        r"\documentclass[11pt]{article}",
+        r"\usepackage[a4paper, textwidth=145mm, vmargin=28mm]{geometry}",
+        rf"\usepackage{{{', '.join(PACKAGES)}}}",
+        r"\usepackage[hidelinks, bookmarks=false]{hyperref}",
+        r"\newtheorem{theorem}{Theorem}",
+        *(rf"\newtheorem{{{n}}}[theorem]{{{n.title()}}}" for n in used if n != "theorem"),
+        _SETTINGS,
+        *([rf"\title{{{title}}}", r"\author{}", r"\date{}"] if title else []),
+        "",
+        r"\begin{document}",
+        *([r"\maketitle", r"\vspace{-4em}"] if title else []),
+        *([r"\tableofcontents"] if contents else []),
+    ]
+    return "\n".join([*lines, "", body, "", "\\end{document}\n"])
+
+
+def compile_pdf(source: Path) -> tuple[bytes, str] | None:
+    """The PDF of a document and TeX's log, or None where there is no pdflatex."""
+    program = shutil.which("pdflatex")
+    if program is None:
+        return None
+    with tempfile.TemporaryDirectory() as folder:
+        options = ["-interaction=nonstopmode", "-halt-on-error", "-no-shell-escape"]
+        command = [program, *options, "-jobname=out", f"-output-directory={folder}"]
+        # Cross-references and the contents are right from the second run on.
+        for _ in range(3):
+            run = subprocess.run(
+                [*command, f"./{source.name}"],
+                cwd=source.parent,
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                timeout=_SECONDS_TO_COMPILE,
+            )
+            log = run.stdout.decode(errors="replace")
+            if run.returncode:
+                raise TexFailure(f"pdflatex failed on {source}:\n{log[-1500:]}")
+            if "Rerun" not in log and "No file out.toc" not in log:
+                break
+        return (Path(folder) / "out.pdf").read_bytes(), log
