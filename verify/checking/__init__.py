@@ -1,0 +1,1 @@
+"""Deciding claims: search and proof in turn, for one claim or for files of them."""

@@ -1,0 +1,117 @@
+"""What is known about a claim. The verdict is read off the evidence, and cannot be set."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, overload
+
+from verify.checking.assumed import assumed_defined
+from verify.language import Claim, ClaimFile, Entry, Term
+
+if TYPE_CHECKING:
+    from verify.exact import Refuted
+    from verify.kernel import Proved, ProvedUpTo
+
+
+@dataclass(frozen=True)
+class Result:
+    entry: Entry
+    proved: Proved | None = None
+    refuted: Refuted | None = None
+    bounded: ProvedUpTo | None = None
+    """For an open claim, its proof for all data up to some p."""
+    reason: str | None = None
+    """Why the claim is open."""
+    cases: int = 0
+    search_seconds: float = 0.0
+    failed_step: Result | None = None
+    """The first step of the written proof that was not proved: refuted, or open."""
+    interrupted: bool = False
+
+    @property
+    def name(self) -> str:
+        return self.entry.name
+
+    @property
+    def claim(self) -> Claim:
+        return self.entry.claim
+
+    @property
+    def verdict(self) -> str:
+        return "refuted" if self.refuted else "proved" if self.proved else "open"
+
+    @property
+    def as_expected(self) -> bool:
+        if self.entry.expect == "unrefuted":
+            return self.verdict != "refuted"
+        return self.verdict == self.entry.expect
+
+    @property
+    def proved_up_to(self) -> int | None:
+        return self.bounded.p if self.bounded else None
+
+    @property
+    def assumed(self) -> tuple[Term, ...]:
+        return assumed_defined(self.claim)
+
+    @property
+    def facts(self) -> tuple[str, ...]:
+        proof = self.proved or self.bounded
+        return tuple(proof.facts) if proof else ()
+
+    @property
+    def counterexample(self) -> dict[str, Any] | None:
+        return self.refuted.point.to_json() if self.refuted else None
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "name": self.name,
+            "claim": self.entry.text,
+            "for": self.entry.where,
+            "let": list(self.entry.let),
+            "verdict": self.verdict,
+            "expect": self.entry.expect,
+            "proved_up_to": self.proved_up_to,
+            "reason": self.reason,
+            "assumed": [str(term) for term in self.assumed],
+            "facts": list(self.facts),
+            "cases": self.cases,
+            "search_seconds": round(self.search_seconds, 4),
+            "counterexample": self.counterexample,
+            "failed_step": self.failed_step.to_json() if self.failed_step else None,
+        }
+
+
+@dataclass(frozen=True)
+class Results(Sequence[Result]):
+    """The results of one or more claim files, in order. Index by position or by name."""
+
+    results: tuple[Result, ...]
+    files: tuple[ClaimFile, ...] = ()
+
+    @overload
+    def __getitem__(self, key: int | str) -> Result: ...
+    @overload
+    def __getitem__(self, key: slice) -> Sequence[Result]: ...
+    def __getitem__(self, key: int | str | slice) -> Result | Sequence[Result]:
+        if isinstance(key, str):
+            return {result.name: result for result in self.results}[key]
+        return self.results[key]
+
+    def __len__(self) -> int:
+        return len(self.results)
+
+    def __iter__(self) -> Iterator[Result]:
+        return iter(self.results)
+
+    @property
+    def interrupted(self) -> bool:
+        return any(result.interrupted for result in self)
+
+    @property
+    def as_expected(self) -> bool:
+        return not self.interrupted and all(result.as_expected for result in self)
+
+    def to_json(self) -> dict[str, Any]:
+        return {"results": [result.to_json() for result in self]}
