@@ -1,0 +1,26 @@
+"""Claims evaluated in exact arithmetic, literally from the definitions. Trusted code."""
+
+from verify.exact.assumptions import assumed
+from verify.exact.evaluator import Scope, Undefined, evaluate
+from verify.exact.evidence import Refuted, Witness, refute, witness
+from verify.exact.failures import Failure
+from verify.exact.points import InvalidPoint, Point, needed_names, to_json
+from verify.exact.scalars import Surd, TooLarge
+
+__all__ = [
+    "Failure",
+    "InvalidPoint",
+    "Point",
+    "Refuted",
+    "Scope",
+    "Surd",
+    "TooLarge",
+    "Undefined",
+    "Witness",
+    "assumed",
+    "evaluate",
+    "needed_names",
+    "refute",
+    "to_json",
+    "witness",
+]
