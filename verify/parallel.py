@@ -4,12 +4,11 @@ import os
 import signal
 import threading
 import time
-from collections import deque
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
-from contextlib import ExitStack
-from dataclasses import dataclass
-from typing import Any, TypeVar
+from contextlib import ExitStack, closing
+from types import MappingProxyType
+from typing import Any, NamedTuple, TypeVar
 
 from verify.checkpoint import Checkpoint
 from verify.errors import InputError
@@ -18,7 +17,7 @@ Task = TypeVar("Task")
 Answer = TypeVar("Answer")
 
 MAX_JOBS = 1024
-_MAX_DEATHS_IN_A_ROW = 3
+_MAX_DEATHS = 3
 _CONNECT_SECONDS = 10
 # A worker has one core to itself; BLAS threads would only take the others' cores.
 _ONE_THREAD = {
@@ -27,11 +26,16 @@ _ONE_THREAD = {
 }
 
 
-@dataclass
-class _Job:
-    key: str
+class _Job(NamedTuple):
+    position: int
     task: Any
-    future: Future[Any]
+    deaths: int = 0
+
+
+def _done(answer: Answer) -> Future[Answer]:
+    future: Future[Answer] = Future()
+    future.set_result(answer)
+    return future
 
 
 class Workers:
@@ -99,76 +103,62 @@ class Workers:
     ) -> Generator[Answer, None, None]:
         """`function(task)` for each task, in order. `tasks` is read lazily and may be endless.
 
-        A task whose worker dies is run again. With a `checkpoint`, answers must be JSON values;
-        each is saved under its position, and a task with a saved answer is not run.
+        With a `checkpoint`, answers must be JSON values; each is saved under its position as soon
+        as it is known, and a task with a saved answer is not run.
         """
         saved = checkpoint or Checkpoint(None, {})
-        keyed = ((str(position), task) for position, task in enumerate(tasks))
-        if self.parallel:
-            yield from self._spread(function, keyed, saved)
-            return
-        for key, task in keyed:
-            if key in saved.done:
-                yield saved.done[key]
-            else:
-                saved.put(key, answer := function(task))
-                yield answer
+        early: dict[int, Future[Answer]] = {}
+        turn = 0
+        with closing(self.as_finished(function, tasks, saved.done)) as finished:
+            for position, future in finished:
+                if not future.exception():
+                    saved.put(str(position), future.result())
+                early[position] = future
+                while turn in early:
+                    yield early.pop(turn).result()
+                    turn += 1
 
-    def _spread(
+    def as_finished(
         self,
         function: Callable[[Task], Answer],
-        keyed: Generator[tuple[str, Task], None, None],
-        saved: Checkpoint,
-    ) -> Generator[Answer, None, None]:
-        waiting: deque[_Job] = deque()
-        running: dict[Future[Any], _Job] = {}
-        deaths = 0
+        tasks: Iterable[Task],
+        known: Mapping[str, Answer] = MappingProxyType({}),
+    ) -> Generator[tuple[int, Future[Answer]], None, None]:
+        """Each task's position and outcome, soonest first. A dead worker's tasks are run again."""
+        running: dict[Future[Answer], _Job] = {}
         try:
-            while True:
-                # Two tasks a worker, so that none idles while its answer travels. Answers may
-                # pile up behind one slow task, but only so far.
-                while len(running) < 2 * self.count and len(waiting) < 64 * self.count:
-                    if (following := next(keyed, None)) is None:
-                        break
-                    waiting.append(job := _Job(*following, Future()))
-                    if job.key in saved.done:
-                        job.future.set_result(saved.done[job.key])
-                    else:
-                        job.future = self._submit(function, job.task)
-                        running[job.future] = job
-                if not waiting:
-                    return
-                if waiting[0].future not in running:
-                    yield waiting.popleft().future.result()
-                    continue
-                finished = wait(running, return_when=FIRST_COMPLETED).done
-                for future in (future for future in finished if not future.exception()):
-                    job = running.pop(future)
-                    saved.put(job.key, future.result())
-                    deaths = 0
-                if any(isinstance(future.exception(), BrokenExecutor) for future in finished):
-                    deaths += 1
-                    if deaths > _MAX_DEATHS_IN_A_ROW:
-                        raise RuntimeError("workers keep dying; they may be out of memory")
-                    running = self._start_again(function, running.values())
+            for position, task in enumerate(tasks):
+                if str(position) in known:
+                    yield position, _done(known[str(position)])
+                elif not self.parallel:
+                    yield position, _done(function(task))
                 else:
-                    # A task's own error is raised when its turn comes.
-                    running = {f: job for f, job in running.items() if f not in finished}
+                    running[self._submit(function, task)] = _Job(position, task)
+                    # Two tasks a worker, so that none idles while its answer travels.
+                    while len(running) >= 2 * self.count:
+                        yield from self._collect(function, running)
+            while running:
+                yield from self._collect(function, running)
         finally:
             for future in running:
                 future.cancel()
 
-    def _start_again(
-        self, function: Callable[[Task], Answer], jobs: Iterable[_Job]
-    ) -> dict[Future[Any], _Job]:
-        """A dead worker breaks its whole pool, so a pool of our own takes over what was lost."""
-        self._cleanup.close()
-        self._executor = None
-        running = {}
-        for job in jobs:
-            job.future = self._submit(function, job.task)
-            running[job.future] = job
-        return running
+    def _collect(
+        self, function: Callable[[Task], Answer], running: dict[Future[Answer], _Job]
+    ) -> Iterator[tuple[int, Future[Answer]]]:
+        finished = wait(running, return_when=FIRST_COMPLETED).done
+        lost = {future for future in finished if isinstance(future.exception(), BrokenExecutor)}
+        for future in finished - lost:
+            yield running.pop(future).position, future
+        if lost:
+            # A dead worker breaks its whole pool, so a new pool of our own takes over.
+            self._cleanup.close()
+            self._executor = None
+            jobs = [job._replace(deaths=job.deaths + 1) for job in running.values()]
+            running.clear()
+            if any(job.deaths > _MAX_DEATHS for job in jobs):
+                raise RuntimeError("workers keep dying; they may be out of memory")
+            running.update({self._submit(function, job.task): job for job in jobs})
 
     def __enter__(self) -> "Workers":
         return self
