@@ -1,0 +1,182 @@
+"""What a claim says, as a formula in which every term has a value.
+
+Inside the kernel an undefined term takes a default (x/0, the inverse of a singular matrix and an
+eigenvector out of range are zero), and being defined is one more statement to assume or to prove.
+Formulas are kept with `not` pushed down to `pd`, `psd`, `within` and recursive statements.
+"""
+
+from functools import lru_cache
+
+from verify.language import Claim, Term
+from verify.language.rewrite import expand
+from verify.language.terms import (
+    FALSE,
+    MIRRORED,
+    NEGATED,
+    QSTAR,
+    TRUE,
+    P,
+    S,
+    compare,
+    conjuncts,
+    make,
+    over,
+)
+from verify.language.typing_rules import INT, linear_form
+
+# The facts about Krylov spaces speak of these by name, so they stay closed until a proof opens them.
+OPAQUE = ("pls", "snr", "pivot", "coupling")
+
+_cached = lru_cache(maxsize=50_000)
+
+
+def _join(op: str, parts: tuple[Term, ...]) -> Term:
+    flat = [inner for part in parts for inner in (part.args if part.op == op else (part,))]
+    decisive = FALSE if op == "and" else TRUE
+    if decisive in flat:
+        return decisive
+    distinct = list(dict.fromkeys(flat))
+    return distinct[0] if len(distinct) == 1 else make(op, *distinct)
+
+
+def both(*parts: Term) -> Term:
+    return _join("and", parts)
+
+
+def either(*parts: Term) -> Term:
+    return _join("or", parts)
+
+
+def between(low: Term | int, index: Term, high: Term) -> Term:
+    return both(compare(low, "<=", index), compare(index, "<=", high))
+
+
+def in_range(index: Term, start: Term, stop: Term) -> Term:
+    return both(compare(start, "<=", index), compare(index, "<", stop))
+
+
+@_cached
+def negate(formula: Term) -> Term:
+    return _evaluates_to(formula, False, False)
+
+
+def normal_form(formula: Term) -> Term:
+    return _evaluates_to(formula, True, False)
+
+
+def is_true(statement: Term) -> Term:
+    """Holds wherever the statement, read left to right, is defined and true."""
+    return _evaluates_to(statement, True, True)
+
+
+def is_false(statement: Term) -> Term:
+    """Holds wherever the statement, read left to right, is defined and false."""
+    return _evaluates_to(statement, False, True)
+
+
+@_cached
+def _evaluates_to(term: Term, wanted: bool, checked: bool) -> Term:
+    """Without `checked`, just the statement or its negation. With it, definedness is added."""
+
+    def value(part: Term, truth: bool) -> Term:
+        return _evaluates_to(part, truth, checked)
+
+    match term.op, term.args:
+        case "not", (inner,):
+            return value(inner, not wanted)
+        case (("and" | "or"), parts):
+            if wanted == (term.op == "and"):
+                return both(*(value(part, wanted) for part in parts))
+            passed = [value(part, not wanted) for part in parts] if checked else []
+            return either(*(both(*passed[:at], value(p, wanted)) for at, p in enumerate(parts)))
+        case "implies", (premise, conclusion):
+            return value(make("or", make("not", premise), conclusion), wanted)
+        case "iff", (left, right):
+            return value(make("if", left, right, make("not", right)), wanted)
+        case "if", (test, first, second):
+            return either(
+                both(value(test, True), value(first, wanted)),
+                both(value(test, False), value(second, wanted)),
+            )
+        case "guard", (test, inner):
+            return both(value(test, True) if checked else TRUE, value(inner, wanted))
+        case (("all" | "any"), (function, start, stop)):
+            index, body = function.args
+            op = "all" if wanted == (term.op == "all") else "any"
+            ends = [defined(start), defined(stop)] if checked else []
+            return both(*ends, over(op, index, start, stop, value(body, wanted)))
+        case "compare", (left, right):
+            atom = term if wanted else compare(left, NEGATED[term.value], right)
+        case _:
+            atom = term if wanted else make("not", term)
+    return both(*map(defined, term.args), atom) if checked and term.op != "call" else atom
+
+
+def invertible(term: Term) -> Term:
+    """That a number is not zero, or that a matrix is not singular."""
+    if term is S or (term.op == "num" and term.value):
+        return TRUE
+    return compare(term if term.type.is_scalar else make("det", term), "!=", 0)
+
+
+@_cached
+def defined(term: Term) -> Term:
+    """Holds wherever a number, vector or matrix is defined.
+
+    A proof may assume this of its own claim, and must show it of a lemma. Leaving a requirement
+    out is therefore safe: it makes the lemma harder to prove by as much as it is easier to use.
+    """
+    own = TRUE
+    match term.op, term.args:
+        case "named", (_, index):
+            low, high = (0, P) if term.name == "pls" else (1, QSTAR)
+            last = high - 1 if term.name == "coupling" else high
+            return both(defined(index), between(low, index, last))
+        case "guard", (test, inner):
+            return both(is_true(test), defined(inner))
+        case "if", (test, first, second):
+            if defined(first) is defined(second) is TRUE:
+                return TRUE
+            return either(
+                both(is_true(test), defined(first)), both(is_false(test), defined(second))
+            )
+        case (("sum" | "prod" | "minimum" | "maximum"), (function, start, stop)):
+            index, body = function.args
+            needs = [c for c in conjuncts(defined(body)) if not _range_gives(c, index, start, stop)]
+            each = over("all", index, start, stop, both(*needs)) if needs else TRUE
+            filled = TRUE if term.op in ("sum", "prod") else compare(start, "<", stop)
+            return both(defined(start), defined(stop), each, filled)
+        case "call", _:
+            return TRUE
+        case ("div", (_, divisor)) | ("inv", (divisor,)):
+            own = invertible(divisor)
+        case "pow", (base, exponent) if exponent.op != "num" or exponent.value < 0:
+            own = either(compare(exponent, ">=", 0), invertible(base))
+        case ("sqrt", (inner,)) | ("krylov", (inner, _, _)):
+            own = compare(inner, ">=", 0)
+        case (("lam" | "pc"), (index,)):
+            own = between(1, index, P)
+        case "unit", (index, size):
+            own = between(1, index, size)
+        case "resize", (inner, *sizes):
+            own = both(*(compare(a, "==", b) for a, b in zip(sizes, inner.type.sizes, strict=True)))
+    return both(*map(defined, term.args), own)
+
+
+def _range_gives(requirement: Term, index: Term, start: Term, stop: Term) -> bool:
+    if requirement.op != "compare" or requirement.value not in ("<=", MIRRORED["<="]):
+        return False
+    low, high = requirement.args[:: 1 if requirement.value == "<=" else -1]
+    if not low.type == high.type == INT:
+        return False
+    margins = (linear_form(high - low - gap) for gap in (index - start, stop - 1 - index))
+    return any(set(margin) <= {None} and margin.get(None, 0) >= 0 for margin in margins)
+
+
+def conditions_met(claim: Claim) -> Term:
+    return both(*(is_true(expand(condition, OPAQUE)) for condition in claim.conditions))
+
+
+def counterexample(claim: Claim) -> Term:
+    """Holds at every counterexample to the claim. To prove the claim is to refute this."""
+    return both(conditions_met(claim), is_false(expand(claim.body, OPAQUE)))
