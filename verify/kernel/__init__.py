@@ -1,0 +1,7 @@
+"""The kernel: the only code that can call a claim proved. docs/trusted.md is its map."""
+
+from verify.kernel.errors import Rejected
+from verify.kernel.theorems import Theorem
+from verify.kernel.verdicts import FORMAT, Proved, ProvedUpTo, extend, replay
+
+__all__ = ["FORMAT", "Proved", "ProvedUpTo", "Rejected", "Theorem", "extend", "replay"]
