@@ -1,6 +1,7 @@
 """Claim files: TOML that holds claims, with their citations and written proofs."""
 
 import difflib
+import re
 import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,13 +12,17 @@ from typing import Any
 
 from verify.errors import InputError
 from verify.language.claims import Claim, parse_claim
-from verify.language.limits import MAX_FILE_BYTES
+from verify.language.limits import MAX_CLAIMS_IN_FILE, MAX_FILE_BYTES
 
 FORMAT = 1
 EXPECTATIONS = ("proved", "refuted", "unrefuted")
 _FILE_KEYS = ("format", "title", "cite", "note", "let", "claim")
 _STEP_KEYS = ("name", "claim", "for", "let", "note", "by", "use")
 _CLAIM_KEYS = (*_STEP_KEYS, "expect", "cite", "step")
+# The TOML reader takes quadratic time and memory over a key such as a.a.a...
+_ENDLESS_KEY = re.compile(
+    r"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){32}"""
+)
 
 
 @dataclass(frozen=True)
@@ -79,7 +84,10 @@ def _load(path: Path) -> dict[str, Any]:
             content = file.read(MAX_FILE_BYTES + 1)
         if len(content) > MAX_FILE_BYTES:
             raise InputError(f"a claim file may have at most {MAX_FILE_BYTES} bytes")
-        return tomllib.loads(content.decode("utf-8-sig"))
+        text = content.decode("utf-8-sig")
+        if _ENDLESS_KEY.search(text):
+            raise InputError("broken TOML: a key has more than 32 dotted parts")
+        return tomllib.loads(text)
     except OSError as failure:
         raise InputError(f"cannot be read: {failure.strerror}") from None
     except UnicodeDecodeError:
@@ -96,6 +104,8 @@ def _entries(
     tables = parent.get(key, [])
     if not isinstance(tables, list) or not all(isinstance(table, dict) for table in tables):
         raise InputError(f"start each {key} with [[{'claim' if key == 'claim' else 'claim.step'}]]")
+    if len(tables) > MAX_CLAIMS_IN_FILE:
+        raise InputError(f"there are {len(tables)} {key}s; the limit is {MAX_CLAIMS_IN_FILE}")
     found: dict[str, Entry] = {}
     for position, table in enumerate(tables, start=1):
         with _within(f"{key} {table.get('name', position)!r}"):

@@ -5,12 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from verify.language.definitions import read_definitions
-from verify.language.elaborate import VARIABLE_NAME, Elaborator, Extra, RetryWithIntegers, Scope
+from verify.language.elaborate import Elaborator, Extra, RetryWithIntegers
 from verify.language.functions import CONSTANTS
-from verify.language.moments import Nonlinear, refuse_tied_parameters
+from verify.language.limits import MAX_DIMENSION
+from verify.language.moments import refuse_tied_parameters
+from verify.language.names import is_variable_name
 from verify.language.source import Source
 from verify.language.terms import MODEL, N, P, Term, compare, subterms, variable
-from verify.language.typing_rules import BOOL
+from verify.language.typing_rules import BOOL, IllFormed
 
 _DOMAINS = {"Real": ("real", 0), "Integer": ("int", 0), "Vector": ("vector", 1)}
 _DOMAINS |= {"Matrix": ("matrix", 2)}
@@ -45,7 +47,7 @@ class Claim:
         elaborator = Elaborator(read_definitions(self.let), {})
         elaborator.variables = {v.name: v for v in self.variables}
         source = Source(text, role)
-        return elaborator.term(source.parse(), Scope(source))
+        return elaborator.read(source.parse(), source)
 
 
 def parse_claim(
@@ -77,17 +79,15 @@ def parse_expression(
     integers: set[str] = set()
     while True:
         try:
-            conditions = _conditions(nodes, Scope(given), elaborator, integers)
-            body = elaborator.term(tree, Scope(source))
+            conditions = _conditions(nodes, given, elaborator, integers)
+            body = elaborator.read(tree, source)
             break
         except RetryWithIntegers as retry:
             integers |= retry.names
-        except RecursionError:
-            raise source.error(tree, "with its definitions this is nested too deeply") from None
     _refuse_conflicting_literals([*conditions, body], source)
     try:
         refuse_tied_parameters([*conditions, body])
-    except Nonlinear as failure:
+    except IllFormed as failure:
         place = given if where.strip() else source
         raise place.error_at(0, len(place.text), str(failure)) from None
     variables = sorted(elaborator.variables.values(), key=lambda v: v.type.kind != "int")
@@ -95,7 +95,7 @@ def parse_expression(
 
 
 def _conditions(
-    nodes: list[ast.expr], scope: Scope, elaborator: Elaborator, integers: set[str]
+    nodes: list[ast.expr], source: Source, elaborator: Elaborator, integers: set[str]
 ) -> list[Term]:
     """Declare every variable that the conditions mention, then read them in order."""
     declarations: dict[str, tuple[str, list[ast.expr]]] = {}
@@ -104,14 +104,13 @@ def _conditions(
         match node:
             case ast.Compare(left=ast.Name(id=name), ops=[ast.In()], comparators=[domain]):
                 if name in declarations or not _is_variable(name, elaborator):
-                    raise scope.source.error(node.left, _undeclarable(name, declarations))
-                declarations[name] = _domain(domain, scope.source)
+                    raise source.error(node.left, _undeclarable(name, declarations))
+                declarations[name] = _domain(domain, source)
             case _:
                 stated.append(node)
     mentioned = [name for node in nodes for name in _free_names(node, frozenset())]
     names = [name for name in dict.fromkeys(mentioned) if _is_variable(name, elaborator)]
-    elaborator.may_retype = set(names) - integers - set(declarations)
-    elaborator.variables = {}
+    elaborator.restart(may_retype=set(names) - integers - set(declarations))
     for name in names:
         kind, _ = declarations.get(name, ("int" if name in integers else "real", []))
         if kind in ("int", "real"):
@@ -119,18 +118,20 @@ def _conditions(
     conditions = []
     for name, (kind, size_nodes) in declarations.items():
         if kind in ("vector", "matrix"):
-            sizes = [elaborator.index(size, scope) for size in size_nodes]
+            sizes = [elaborator.read(size, source, as_index=True) for size in size_nodes]
             sizes = sizes or [P] * (1 if kind == "vector" else 2)
             elaborator.variables[name] = variable(name, kind, *sizes)
             for size, size_node in zip(sizes, size_nodes, strict=False):
-                if size.op == "num" and size.value < 1:
-                    raise scope.source.error(size_node, "a size must be at least 1")
+                if size.op == "num" and not 1 <= size.value <= MAX_DIMENSION:
+                    raise source.error(size_node, f"a size lies from 1 to {MAX_DIMENSION}")
             conditions += [compare(m, ">=", 1) for m in sizes if m not in (P, N) and m.op != "num"]
     for node in stated:
-        condition = elaborator.term(node, scope)
+        condition = elaborator.read(node, source)
         if condition.type != BOOL:
             problem = f"a condition must be true or false, and this is {condition.type}"
-            raise scope.source.error(node, problem)
+            if isinstance(node, ast.Name):
+                problem += f"; give `{node.id}` a condition of its own"
+            raise source.error(node, problem)
         conditions.append(condition)
     return list(dict.fromkeys(conditions))
 
@@ -139,7 +140,7 @@ def _is_variable(name: str, elaborator: Elaborator) -> bool:
     definition = elaborator.definitions.get(name)
     defined = definition is not None and not definition.parameters
     taken = name in CONSTANTS or name == "s" or name in elaborator.extra or defined
-    return not taken and VARIABLE_NAME.fullmatch(name) is not None
+    return not taken and is_variable_name(name)
 
 
 def _undeclarable(name: str, declared: dict[str, tuple[str, list[ast.expr]]]) -> str:

@@ -3,9 +3,10 @@
 import ast
 import keyword
 import re
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 
 from verify.errors import InputError
 from verify.language import prelude
@@ -33,19 +34,21 @@ class Definition:
         return [c for c in calls if isinstance(c.func, ast.Name) and c.func.id == self.name]
 
 
+@lru_cache(maxsize=1024)  # the claims of a file share its definitions
 def _read(line: str, *, builtin: bool) -> Definition:
     whole = Source(line, "let")
     head = _HEAD.match(line)
     if head is None:
         raise whole.error_at(0, len(line), "a definition reads `name(k, d) = formula`")
-    listed = (head[2] or "").strip()
+    # Python reads the names in the formula in this form.
+    defined, listed = (unicodedata.normalize("NFKC", part or "").strip() for part in head.groups())
     parameters = tuple(name.strip() for name in listed.split(",")) if listed else ()
-    for name in (head[1], *parameters):
+    for name in (defined, *parameters):
         if not name.isidentifier() or keyword.iskeyword(name) or name in KEYWORDS:
             raise whole.error_at(0, head.end() - 1, f"`{name}` cannot be used as a name")
     if len(set(parameters)) < len(parameters):
         raise whole.error_at(*head.span(2), "a parameter is named twice")
-    return Definition(head[1], parameters, Source(line, "let", head.end()), builtin)
+    return Definition(defined, parameters, Source(line, "let", head.end()), builtin)
 
 
 @cache
@@ -64,10 +67,12 @@ def read_definitions(lines: Iterable[str]) -> dict[str, Definition]:
     for line in lines:
         if len(found) == MAX_DEFINITIONS:
             raise InputError(f"a claim may have at most {MAX_DEFINITIONS} definitions")
+        if not isinstance(line, str):
+            raise InputError(f"let must be text, not {type(line).__name__}")
         definition = _read(line, builtin=False)
         name = definition.name
         if name in reserved or name in found:
-            start = line.index(name)
+            start = len(line) - len(line.lstrip())
             problem = "is built in; choose another name" if name in reserved else "is defined twice"
             raise definition.source.error_at(start, start + len(name), f"`{name}` {problem}")
         definition.body  # noqa: B018  # a broken definition is reported even if nothing uses it

@@ -4,7 +4,7 @@ One walk serves the derivative in a scalar and the matrix C of an estimator C @ 
 """
 
 from verify.language.rewrite import fresh, substitute
-from verify.language.terms import S, Term, compare, make, number, over, subterms, zero_like
+from verify.language.terms import S, Term, compare, make, number, over, zero_like
 from verify.language.typing_rules import IllFormed
 
 
@@ -22,27 +22,41 @@ def times(left: Term, right: Term) -> Term:
     return right if left is one else left if right is one else left * right
 
 
-def _requirements(term: Term) -> set[tuple[str, Term]]:
+def _requirements(term: Term, found: dict[Term, set[object]]) -> set[object]:
     """What must be non-zero, invertible, in range and so on, for the term to be defined."""
-    found = set()
-    for part in subterms(term):
-        match part.op, part.args:
-            case "div", (_, divisor) if divisor.op != "num" or not divisor.value:
-                found.add(("div", divisor))
-            case "pow", (base, power) if power.op != "num" or power.value < 0:
-                found.add(("div", base))
-            case (("inv" | "sqrt" | "guard" | "unit" | "krylov"), (first, *_)) if first is not S:
-                found.add((part.op, first))
-            case (("lam" | "pc"), (index,)):
-                found.add(("lam", index))
-            case (("minimum" | "maximum" | "resize"), _):
-                found.add((part.op, part))
-    return found
+    if term in found:
+        return found[term]
+    parts = [_requirements(a, found) for a in (term.args[:1] if term.op == "named" else term.args)]
+    needs: set[object] = set().union(*parts)
+    match term.op, term.args:
+        case "div", (_, divisor) if divisor.op != "num" or not divisor.value:
+            needs.add(("inv", divisor))
+        case "pow", (base, power) if power.op != "num" or power.value < 0:
+            needs.add(("inv", base) if power.op == "num" else ("pow", base, power))
+        case (("inv" | "sqrt" | "guard" | "krylov"), (first, *_)) if first is not S:
+            needs.add((term.op, first))
+        case (("lam" | "pc"), (index,)):
+            needs.add(("lam", index))
+        case (("unit" | "minimum" | "maximum"), _):
+            needs.add(term)
+        case "resize", (inner, *sizes):
+            needs.update(zip(inner.type.sizes, sizes, strict=True))
+        # What is needed only in a branch, or only over a range, is not needed everywhere.
+        case "if", (test, *_):
+            needs = parts[0] | {(test, side, need) for side in (1, 2) for need in parts[side]}
+        case (("and" | "or" | "implies" | "all" | "any"), _) if needs:
+            needs = {term}
+        case (("sum" | "prod"), (function, start, stop)):
+            span = function.args[0], start, stop
+            needs = parts[1] | parts[2] | {(span, need) for need in parts[0]}
+    found[term] = needs
+    return needs
 
 
 def defined_like(original: Term, result: Term) -> Term:
     """`result`, made undefined where `original` is, if it has lost a part that can be."""
-    if _requirements(original) <= _requirements(result):
+    found: dict[Term, set[object]] = {}
+    if _requirements(original, found) <= _requirements(result, found):
         return result
     return make("guard", compare(original, "==", original), result)
 
@@ -100,9 +114,13 @@ class Differentiator:
         itself, *parameters, body = head.args
         shape = self.zero(itself).type
         kind = "real" if shape.is_scalar else shape.kind
-        slope = self._recursions[itself] = fresh("slope", kind, [body], *shape.sizes)
+        outside = self._found, self._recursions
+        slope = fresh("slope", kind, [body, *parameters, *self._recursions.values()], *shape.sizes)
+        # Another recursion may use the same names, so what is found here holds only here.
+        self._found = {self.variable: self._found[self.variable]}
+        self._recursions = {**self._recursions, itself: slope}
         derived = substitute(self(body), {itself: head})
-        del self._recursions[itself]
+        self._found, self._recursions = outside
         return make("lambda", slope, *parameters, derived)
 
 
@@ -117,10 +135,14 @@ class _Scalar(Differentiator):
             case "div", (top, bottom):
                 pull = times(self(bottom), term) / bottom
                 return self(top) / bottom - pull if self.varies(top) else -pull
-            case "pow", (base, power) if base.type.is_scalar:
+            case "guard", (test, inner):
+                return make("guard", test, self(inner))
+            case "pow", (base, power) if base.type.is_scalar and not self.varies(power):
                 if power is number(0):
                     return number(0)
-                return times(times(power, make("pow", base, power - 1)), self(base))
+                slope = times(times(power, make("pow", base, power - 1)), self(base))
+                # At a zero base and power the formula is undefined, and the derivative is not.
+                return slope if power.op == "num" else make("if", compare(power, "==", 0), 0, slope)
             case "pow", (base, power) if power.op == "num":
                 if power.value < 0:
                     return self(make("pow", make("inv", base), -power))
@@ -130,7 +152,11 @@ class _Scalar(Differentiator):
             case "inv", (inner,):
                 return -(term @ self(inner) @ term)
             case "det", (inner,):
-                return term * make("trace", make("inv", inner) @ self(inner))
+                # One column at a time, since Jacobi's formula fails at a singular matrix.
+                size, column = inner.type.sizes[0], fresh("j", "int", [term])
+                unit = make("unit", column, size)
+                changed = inner + make("outer", (self(inner) - inner) @ unit, unit)
+                return over("sum", column, 1, size + 1, make("det", changed))
             case "sqrt", (inner,):
                 return self(inner) / (number(2) * term)
             case "abs", (inner,):

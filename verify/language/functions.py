@@ -1,26 +1,14 @@
-"""The built-in names that are not definitions, and the operators' handling of shapes."""
+"""The built-in names that are not definitions."""
 
 from collections.abc import Callable
 from functools import reduce
 
 from verify.language import moments
 from verify.language.derivative import derivative
-from verify.language.limits import MAX_EXPONENT
-from verify.language.terms import (
-    IDENTITY,
-    MODEL,
-    OLS,
-    QSTAR,
-    Label,
-    N,
-    P,
-    S,
-    Term,
-    build,
-    make,
-    number,
-)
-from verify.language.typing_rules import INT, REAL, IllFormed, same_size
+from verify.language.indices import index
+from verify.language.operators import align, alike, matmul
+from verify.language.terms import IDENTITY, MODEL, OLS, QSTAR, Label, N, P, S, Term, make
+from verify.language.typing_rules import REAL, IllFormed
 
 CONSTANTS = {symbol.name: symbol for symbol in MODEL} | {
     "I": IDENTITY,
@@ -29,91 +17,8 @@ CONSTANTS = {symbol.name: symbol for symbol in MODEL} | {
 }
 
 
-class NotAnIndex(IllFormed):
-    """A real term stands where an integer must. The parser retries with its variables integers."""
-
-    def __init__(self, term: Term) -> None:
-        super().__init__(f"an index must be an integer, and `{term}` need not be one")
-        self.term = term
-
-
-def index(term: Term) -> Term:
-    if term.type == REAL:
-        raise NotAnIndex(term)
-    if term.type != INT:
-        raise IllFormed(f"an index must be an integer, not {term.type}")
-    return term
-
-
 def labelled(name: str, body: Term, *arguments: Term, builtin: bool = True) -> Term:
     return make("named", body, *arguments, value=Label(name, builtin))
-
-
-def _identity_at(term: Term, size: Term) -> Term | None:
-    """A multiple of `I` at another size; None for any other term."""
-    if term.op == "identity":
-        return make("identity", size)
-    if term.op not in ("mul", "div", "neg", "add", "sub"):
-        return None
-    parts = [a if a.type.is_scalar else _identity_at(a, size) for a in term.args]
-    resized = tuple(part for part in parts if part is not None)
-    return build(term.op, resized, None) if len(resized) == len(parts) else None
-
-
-def align(left: Term, left_axis: int, right: Term, right_axis: int) -> tuple[Term, Term]:
-    """Make two axes agree where the text leaves that open: `I` has any size, a literal pins one."""
-    wanted, given = left.type.sizes[left_axis], right.type.sizes[right_axis]
-    if same_size(wanted, given):
-        return left, right
-    if resized := _identity_at(right, wanted):
-        return left, resized
-    if resized := _identity_at(left, given):
-        return resized, right
-    if given.op == "num" and wanted.op != "num":
-        return left, _resize(right, given, wanted)
-    if wanted.op == "num" and given.op != "num":
-        return _resize(left, wanted, given), right
-    return left, right
-
-
-def _resize(term: Term, old: Term, new: Term) -> Term:
-    return make("resize", term, *(new if size is old else size for size in term.type.sizes))
-
-
-def alike(left: Term, right: Term, *, zero_is_any_shape: bool = False) -> tuple[Term, Term]:
-    """Two terms that are to have one shape."""
-    if zero_is_any_shape and left.type.sizes and right is number(0):
-        return left, make("zero", *left.type.sizes)
-    if zero_is_any_shape and right.type.sizes and left is number(0):
-        return make("zero", *right.type.sizes), right
-    if left.type.kind == right.type.kind:
-        for axis in range(len(left.type.sizes)):
-            left, right = align(left, axis, right, axis)
-    return left, right
-
-
-def matmul(left: Term, right: Term) -> Term:
-    if not (left.type.sizes and right.type.sizes):
-        raise IllFormed("`@` multiplies vectors and matrices; write `*` to scale by a number")
-    left, right = align(left, -1, right, 0)
-    if left.type.kind == "matrix":
-        return left @ right
-    return make("dot", left, right) if right.type.kind == "vector" else right.T @ left
-
-
-def power(base: Term, exponent: Term) -> Term:
-    if exponent.op != "num":
-        return make("pow", base, index(exponent))
-    if abs(exponent.value) > MAX_EXPONENT:
-        raise IllFormed(f"an exponent may be at most {MAX_EXPONENT} in size")
-    if exponent.value.denominator == 2 and base.type.is_scalar:
-        root = make("sqrt", base)
-        return root if exponent.value * 2 == 1 else make("pow", root, exponent.value.numerator)
-    if exponent.type != INT:
-        raise IllFormed("an exponent must be an integer or, on a number, half of one")
-    if base.op == "num" and (base.value or exponent.value >= 0):
-        return number(base.value ** int(exponent.value))
-    return make("pow", base, exponent)
 
 
 def _dot(left: Term, right: Term) -> Term:
@@ -140,7 +45,10 @@ def _diff(term: Term, variable: Term) -> Term:
 
 
 def _krylov(columns: Term, matrix: Term = S, start: Term | None = None) -> Term:
-    return make("krylov", index(columns), matrix, start or labelled("s", S @ OLS))
+    start = start or labelled("s", S @ OLS)
+    if matrix.type.kind == "matrix" and start.type.kind == "vector":
+        matrix, start = align(matrix, 1, start, 0)
+    return make("krylov", index(columns), matrix, start)
 
 
 def _within(inner: Term, space: Term) -> Term:

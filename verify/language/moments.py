@@ -16,7 +16,9 @@ from verify.language.terms import (
     Y,
     make,
     subterms,
+    zero_like,
 )
+from verify.language.ties import tied_parameters
 from verify.language.typing_rules import IllFormed
 
 MOMENTS = ("mean", "bias", "cov", "msem", "var", "mse")
@@ -49,6 +51,11 @@ class _LinearPart(Differentiator):
                 return fixed if inner is self.variable else self(inner).T @ fixed
             case "dot", (inner, fixed) if not self.varies(fixed):
                 return self(make("dot", fixed, inner))
+            case "vector", entries:
+                size = len(entries)
+                rows = enumerate(entries, start=1)
+                parts = [make("outer", make("unit", i, size), self(entry)) for i, entry in rows]
+                return sum(parts[1:], parts[0])
             case "resize", (inner, size):
                 return make("resize", self(inner), size, *self.variable.type.sizes)
         raise NoDerivative(term)
@@ -90,60 +97,18 @@ def covariance(estimator: Term) -> Term:
         spread = slope @ slope.T
     else:
         spread = make("inv", S) if slope.op == "identity" else slope @ make("inv", S) @ slope.T
-    return defined_like(estimator, SIGMA2 * spread)
+    # An affine estimator is defined for all data or for none, and its covariance is free of them.
+    at_zero = substitute(estimator, {OLS: zero_like(OLS), Y: zero_like(Y)})
+    return defined_like(at_zero, SIGMA2 * spread)
 
 
 def refuse_tied_parameters(statements: Sequence[Term]) -> None:
-    """Refuse moments of an estimator whose parameter these statements tie to the data.
+    """Refuse moments of an estimator whose parameter the conditions or the claim tie to the data.
 
     Holding such a parameter fixed would prove false things about the estimator that people use.
     """
-    parts = list(subterms(*statements))
-    estimators = [t.args[1] for t in parts if t.is_builtin(*MOMENTS)]
-    if not estimators:
-        return
-    design = {P, N, S, X}
-    bound = {v for t in parts if t.op == "lambda" for v in t.args[:-1]}
-    links = [t.free - design - bound for t in _premises(statements)]
-    for ranged in parts:
-        if ranged.args and ranged.args[0].op == "lambda" and ranged.op != "call":
-            ends = ranged.args[1].free | ranged.args[2].free
-            if OLS in ends or Y in ends:
-                links.append(frozenset({ranged.args[0].args[0], OLS}))
-    tied = {OLS, Y}
-    while grown := [link for link in links if link & tied and not link <= tied]:
-        tied = tied.union(*grown)
-    for estimator in estimators:
-        for name in sorted(v.name for v in estimator.free & tied - {OLS, Y}):
-            raise Nonlinear(
-                f"the conditions tie `{name}` to the data, so `{estimator}` is not affine in "
-                f"`ols` and its moments have no closed form. {_SIMULATE}"
-            )
-
-
-def _premises(statements: Sequence[Term]) -> list[Term]:
-    """Each condition, and each part of the claim (the last statement) that can act as one."""
-    *conditions, claim = statements
-    found: list[Term] = []
-
-    def collect(term: Term, assumed: bool) -> None:
-        if term.op == "named":
-            collect(term.args[0], assumed)
-        elif term.op == "and":
-            for part in term.args:
-                collect(part, assumed)
-        elif assumed:
-            found.append(term)
-        elif term.op in ("all", "any"):
-            collect(term.args[0].args[1], False)
-        elif term.op in ("implies", "if"):
-            for position, part in enumerate(term.args):
-                collect(part, position == 0)
-        elif term.op in ("or", "not", "iff"):
-            for part in term.args:
-                collect(part, True)
-
-    for condition in conditions:
-        collect(condition, True)
-    collect(claim, False)
-    return found
+    for name, estimator in tied_parameters(statements, MOMENTS):
+        raise Nonlinear(
+            f"the conditions tie `{name}` to the data, so `{estimator}` is not affine in "
+            f"`ols` and its moments have no closed form. {_SIMULATE}"
+        )

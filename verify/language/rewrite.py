@@ -28,7 +28,16 @@ def fresh(name: str, kind: str, avoid: Iterable[Term], *sizes: Term) -> Term:
 
 def substitute(term: Term, values: Mapping[Term, Term]) -> Term:
     """Replace free variables, all at once, renaming a bound variable that would capture one."""
-    done: dict[Term, Term] = dict(values)
+    return _substitute(term, values, {})
+
+
+# What each set of values has given so far. It is shared among binders, which shared terms can
+# reach along exponentially many paths.
+_Memo = dict[frozenset[tuple[Term, Term]], dict[Term, Term]]
+
+
+def _substitute(term: Term, values: Mapping[Term, Term], memo: _Memo) -> Term:
+    done = memo.setdefault(frozenset(values.items()), dict(values))
     model_changes = [v for v in MODEL if v in values]
 
     def visit(node: Term) -> Term:
@@ -40,8 +49,8 @@ def substitute(term: Term, values: Mapping[Term, Term]) -> Term:
 
     def rebuild(node: Term) -> Term:
         if node.op == "lambda":
-            return _substitute_under(node, values)
-        if node.op in ("lam", "pc", "qstar") and not node.free.isdisjoint(model_changes):
+            return _substitute_under(node, values, memo)
+        if node.op in ("lam", "pc", "qstar") and model_changes:
             own = make(node.op, *(1 for _ in node.args)).free
             if not own.isdisjoint(model_changes):
                 raise IllFormed(f"`{node.op}` belongs to the model's own data")
@@ -53,18 +62,18 @@ def substitute(term: Term, values: Mapping[Term, Term]) -> Term:
     return visit(term)
 
 
-def _substitute_under(function: Term, values: Mapping[Term, Term]) -> Term:
+def _substitute_under(function: Term, values: Mapping[Term, Term], memo: _Memo) -> Term:
     *bound, body = function.args
     inner = {v: value for v, value in values.items() if v in function.free}
     incoming = list(inner.values())
     renamed: list[Term] = []
     for old in bound:
-        sizes = [substitute(size, values) for size in old.args]
+        sizes = [_substitute(size, inner, memo) for size in old.args]
         new = fresh(old.name, old.type.kind, [function, *incoming, *renamed], *sizes)
         renamed.append(new)
         if new is not old:
             inner[old] = new
-    return make("lambda", *renamed, substitute(body, inner))
+    return make("lambda", *renamed, _substitute(body, inner, memo))
 
 
 def apply(function: Term, *values: Term) -> Term:
@@ -128,7 +137,8 @@ def _recursion_domain(function: Term) -> Term:
     if not bound.free.isdisjoint(parameters) or itself in first.free & second.free:
         raise refusal
     moves = []
-    for node in subterms(step):
+    # Only where `itself` is free: another recursion, written out in here, may use the same names.
+    for node in subterms(step, within=lambda part: itself in part.free):
         is_recursion = node.op == "call" and node.args[0] is itself
         if itself in node.args[is_recursion:] and node.op != "lambda":
             raise refusal

@@ -7,19 +7,22 @@ from decimal import Decimal, InvalidOperation
 from fractions import Fraction
 
 from verify.errors import InputError
-from verify.language.limits import MAX_NUMBER_BITS, MAX_TEXT_DEPTH, MAX_TEXT_LENGTH
+from verify.language.limits import MAX_NUMBER_BITS, MAX_SUMMANDS, MAX_TEXT_DEPTH, MAX_TEXT_LENGTH
 
 # Characters that arrive when a formula is pasted from a paper, and the caret of a power.
 _SPELLINGS = {"^": "**", "≤": "<=", "≥": ">=", "≠": "!=", "−": "-", "·": "*"}
+_SPELLINGS |= {"–": "-", "×": "*", "²": "**2", "³": "**3"}
 _HINTS = (
     (r"\blambda\b", "write lam(i) for an eigenvalue; the language has no `lambda`"),
     (r"\b(import|from)\b", "a claim is a formula, and cannot import anything"),
     (r"(?<![<>=!])=(?!=)", "write `==` for an equation"),
     (r"['\"′]", "write `.T` for a transpose"),
     (r"&&?|\|\|", "write `and` or `or`"),
-    (r"(?<![\w.])\d+\.?\d*(?!\d|[eE][-+]?\d)[A-Za-z(]", "write `*` between a number and a name"),
+    (r"(?<![\w.])\d++\.?\d*+(?![eE][-+]?\d)[A-Za-z(]", "write `*` between a number and a name"),
 )
 _CONTEXT = 60
+_LONG_SUM = 24
+_SUMMANDS_IN_A_GROUP = 8
 
 
 class Source:
@@ -45,7 +48,8 @@ class Source:
     def parse(self) -> ast.expr:
         if not self._code:
             raise InputError(f"{self.role} is empty")
-        too_deep = self.error_at(0, len(self.text), f"nested more than {MAX_TEXT_DEPTH} deep")
+        limits = f"nested more than {MAX_TEXT_DEPTH} deep, or a sum of over {MAX_SUMMANDS} terms"
+        too_deep = self.error_at(0, len(self.text), limits)
         try:
             with warnings.catch_warnings(action="ignore"):
                 tree = ast.parse(self._code, mode="eval").body
@@ -57,6 +61,8 @@ class Source:
             raise too_deep from None
         level: list[ast.AST] = [tree]
         for _ in range(MAX_TEXT_DEPTH + 1):
+            if not all(_regroup_long_sum(node) for node in level if isinstance(node, ast.BinOp)):
+                raise too_deep
             level = [child for node in level for child in ast.iter_child_nodes(node)]
         if level:
             raise too_deep
@@ -78,9 +84,8 @@ class Source:
 
     def number(self, node: ast.Constant) -> Fraction:
         """The literal as it was typed, since the float that `ast` holds is already rounded."""
-        start, end = self._span(node)
         try:
-            typed = Decimal(self.text[start:end].replace("−", "-"))
+            typed = Decimal(self._code.encode()[node.col_offset : node.end_col_offset].decode())
         except InvalidOperation:
             raise self.error(node, "write numbers in decimal") from None
         if abs(typed.adjusted()) > MAX_NUMBER_BITS:
@@ -98,3 +103,30 @@ class Source:
         tail = "…" if last < len(self.text) else ""
         marker = " " * (len(lead) + start - first) + "^" * max(1, end - start)
         return InputError(f"{message}\n{lead}{shown}{tail}\n{marker}")
+
+
+def _regroup_long_sum(node: ast.expr) -> bool:
+    """Bracket a long sum in groups, since every engine recurs on depth. False if it is too long."""
+    chain = []
+    while isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add | ast.Sub):
+        chain.append(node)
+        node = node.left
+    if len(chain) <= _LONG_SUM or len(chain) >= MAX_SUMMANDS:
+        return len(chain) < MAX_SUMMANDS
+    chain.reverse()
+    total = node
+    for start in range(0, len(chain), _SUMMANDS_IN_A_GROUP):
+        first, *rest = chain[start : start + _SUMMANDS_IN_A_GROUP]
+        group = first.right
+        for link in rest:
+            same_sign = isinstance(link.op, type(first.op))
+            group = _joined(group, ast.Add() if same_sign else ast.Sub(), link.right)
+        total = _joined(total, first.op, group)
+    vars(chain[-1]).update(vars(total))
+    return _regroup_long_sum(chain[-1])
+
+
+def _joined(left: ast.expr, op: ast.operator, right: ast.expr) -> ast.BinOp:
+    return ast.BinOp(
+        left, op, right, col_offset=left.col_offset, end_col_offset=right.end_col_offset
+    )

@@ -44,7 +44,7 @@ class Label(NamedTuple):
 class Term:
     """An operator, its arguments and, for a few operators, a value."""
 
-    __slots__ = ("__weakref__", "args", "degree", "depth", "free", "op", "type", "value")
+    __slots__ = ("__weakref__", "args", "degree", "depth", "free", "op", "size", "type", "value")
 
     op: str
     args: tuple[Term, ...]
@@ -53,6 +53,8 @@ class Term:
     free: frozenset[Term]
     """The variables, model symbols included, that the term's value depends on."""
     depth: int
+    size: int
+    """The number of nodes, were nothing shared."""
     degree: int
     """A bound on how many times longer than its inputs the term's exact value can be."""
 
@@ -126,6 +128,7 @@ def build(op: str, args: tuple[Term, ...], value: Any) -> Term:
     term.op, term.args, term.value, term.type = op, args, value, term_type
     term.free = _free_variables(term)
     term.depth = 1 + max((a.depth for a in args), default=0)
+    term.size = _size(op, args)
     term.degree = _degree(op, args)
     if term.depth > MAX_TERM_DEPTH:
         raise IllFormed(f"with its definitions written out this is over {MAX_TERM_DEPTH} deep")
@@ -139,7 +142,8 @@ def _free_variables(term: Term) -> frozenset[Term]:
         case "named":
             return term.args[0].free
         case "lambda":
-            return term.args[-1].free.difference(term.args[:-1])
+            *bound, body = term.args
+            return body.free.union(*(v.free for v in bound)).difference(bound)
         case "var":
             own = {term}
         case "lam" | "pc":
@@ -151,12 +155,25 @@ def _free_variables(term: Term) -> frozenset[Term]:
     return frozenset(own.union(*(a.free for a in term.args)))
 
 
+def _size(op: str, args: tuple[Term, ...]) -> int:
+    sizes = [a.size for a in args]
+    # A definition is read either through its body or, when printed, through its arguments.
+    return 1 + (max(sizes[0], sum(sizes[1:])) if op == "named" else sum(sizes))
+
+
 def _degree(op: str, args: tuple[Term, ...]) -> int:
     if op in _PRODUCTS:
         return args[0].degree + args[1].degree
-    if op == "pow" and args[1].op == "num":
-        return args[0].degree * max(1, abs(int(args[1].value)))
+    if op == "pow" and (exponent := constant(args[1])) is not None:
+        return args[0].degree * max(1, abs(int(exponent)))
     return max((a.degree for a in args), default=1)
+
+
+def constant(term: Term) -> Fraction | None:
+    """The value of a number, or of a name defined as one."""
+    while term.op == "named":
+        term = term.args[0]
+    return term.value if term.op == "num" else None
 
 
 def number(value: int | Fraction) -> Term:
@@ -191,13 +208,16 @@ def zero_like(term: Term) -> Term:
     return number(0) if term.type.is_scalar else make("zero", *term.type.sizes)
 
 
-def subterms(*terms: Term) -> Iterator[Term]:
-    """Each distinct subterm once, parents first. A `named` term is entered through its body."""
+def subterms(*terms: Term, within: Callable[[Term], bool] | None = None) -> Iterator[Term]:
+    """Each distinct subterm once, parents first. A `named` term is entered through its body.
+
+    A term that fails `within` is left out, with its parts.
+    """
     seen: set[Term] = set()
     stack = list(reversed(terms))
     while stack:
         term = stack.pop()
-        if term not in seen:
+        if term not in seen and (within is None or within(term)):
             seen.add(term)
             yield term
             stack.extend(term.args[:1] if term.op == "named" else reversed(term.args))

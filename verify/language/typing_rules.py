@@ -35,6 +35,7 @@ from __future__ import annotations
 
 from collections import Counter
 from fractions import Fraction
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from verify.errors import InputError
@@ -72,6 +73,11 @@ _RANK = {"bool": 0, "int": 0, "real": 0, "vector": 1, "matrix": 2}
 
 def linear_form(term: Term) -> dict[Term | None, int]:
     """An integer term as multiples of its non-linear parts, with the constant under None."""
+    return dict(_linear_form(term))
+
+
+@lru_cache(maxsize=4096)
+def _linear_form(term: Term) -> dict[Term | None, int]:
     form: Counter[Term | None] = Counter()
     match term.op, term.args:
         case "num", _:
@@ -120,7 +126,11 @@ def _integers(terms: tuple[Term, ...]) -> bool:
 
 def _common(first: Type, second: Type, action: str) -> Type:
     if not same_shape(first, second):
-        raise IllFormed(f"shape mismatch: cannot {action} {first} and {second}")
+        forgot_identity = action != "compare" and any(
+            _square(a) and b.is_scalar for a, b in ((first, second), (second, first))
+        )
+        advice = "; a multiple of the identity is written k*I" if forgot_identity else ""
+        raise IllFormed(f"shape mismatch: cannot {action} {first} and {second}{advice}")
     return REAL if second == REAL else first
 
 

@@ -1,0 +1,33 @@
+"""What a variable may be called, and what to say of a name that means nothing."""
+
+import difflib
+import re
+from collections.abc import Iterable
+
+from verify.language.definitions import builtin_names
+
+_VARIABLE = re.compile(r"[^\W\d_][0-9]*|gamma|delta")
+# As variables, these letters would silently be unrelated to the model's own quantities.
+_GREEK = {"α": "alpha", "β": "beta", "λ": "lam", "ρ": "rho", "σ": "sigma2"}
+_NEAR_MISSES = {"tr": "trace", "sigma": "sigma2", "eig": "lam", "lambda_": "lam", "lam1": "lam"}
+
+
+def is_variable_name(name: str) -> bool:
+    return _VARIABLE.fullmatch(name) is not None and name[0] not in _GREEK
+
+
+def undeclared(name: str, defined: Iterable[str]) -> str:
+    if not is_variable_name(name):
+        return unknown(name, defined)
+    return (
+        f"undeclared variable `{name}`: give it a condition in `for`, such as "
+        f"`{name} > 0`, `{name} in Real` or `{name} in Vector`"
+    )
+
+
+def unknown(name: str, defined: Iterable[str]) -> str:
+    by_case = {k.lower(): k for k in sorted({*builtin_names(), *defined, "gamma", "delta"})}
+    close = [by_case[k] for k in difflib.get_close_matches(name.lower(), by_case, n=1, cutoff=0.5)]
+    nearest = _NEAR_MISSES.get(name) or _GREEK.get(name[0]) or next(iter(close), None)
+    advice = f"did you mean `{nearest}`?" if nearest else "define it with `let`"
+    return f"unknown name `{name}`; {advice}"
