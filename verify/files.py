@@ -44,3 +44,10 @@ def require_writable(*paths: str | Path | None) -> None:
             raise InputError(f"{path}: there is no folder {path.parent}")
         if not os.access(path if os.path.exists(path) else path.parent, os.W_OK):
             raise InputError(f"{path}: cannot be written: permission denied")
+
+
+def make_folder(path: str | Path) -> None:
+    try:
+        Path(path).mkdir(parents=True, exist_ok=True)
+    except OSError as failure:
+        raise InputError(f"{path}: this cannot be made a folder: {failure.strerror}") from None

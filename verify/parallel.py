@@ -10,6 +10,7 @@ from contextlib import ExitStack, closing
 from types import MappingProxyType
 from typing import Any, NamedTuple, TypeVar
 
+from verify.budget import check_time, seconds_left
 from verify.checkpoint import Checkpoint
 from verify.errors import InputError
 
@@ -19,6 +20,7 @@ Answer = TypeVar("Answer")
 MAX_JOBS = 1024
 _MAX_DEATHS = 3
 _CONNECT_SECONDS = 10
+_LONGEST_WAIT = 60
 # A worker has one core to itself; BLAS threads would only take the others' cores.
 _ONE_THREAD = {
     f"{library}_THREADS": "1"
@@ -146,7 +148,9 @@ class Workers:
     def _collect(
         self, function: Callable[[Task], Answer], running: dict[Future[Answer], _Job]
     ) -> Iterator[tuple[int, Future[Answer]]]:
-        finished = wait(running, return_when=FIRST_COMPLETED).done
+        finished = wait(running, min(seconds_left(), _LONGEST_WAIT), FIRST_COMPLETED).done
+        if not finished:
+            check_time()
         lost = {future for future in finished if isinstance(future.exception(), BrokenExecutor)}
         for future in finished - lost:
             yield running.pop(future).position, future

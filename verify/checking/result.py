@@ -6,16 +6,33 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, overload
 
-from verify.checking.assumed import assumed_defined
-from verify.language import Claim, ClaimFile, Entry, Term
+from verify.exact import Refuted, assumed
+from verify.language import Claim, ClaimFile, Entry
 
 if TYPE_CHECKING:
-    from verify.exact import Refuted
     from verify.kernel import Proved, ProvedUpTo
 
 
 @dataclass(frozen=True)
+class FailedStep:
+    """The first step of a written proof that was not proved, with a counterexample if found."""
+
+    entry: Entry
+    refuted: Refuted | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        point = self.refuted.point.to_json() if self.refuted else None
+        return {"name": self.entry.name, **stated(self.entry.claim), "counterexample": point}
+
+
+def stated(claim: Claim) -> dict[str, Any]:
+    return {"claim": claim.text, "for": claim.where, "let": list(claim.let)}
+
+
+@dataclass(frozen=True, repr=False)
 class Result:
+    """True only if the claim is proved. It prints as a short note."""
+
     entry: Entry
     proved: Proved | None = None
     refuted: Refuted | None = None
@@ -25,8 +42,7 @@ class Result:
     """Why the claim is open."""
     cases: int = 0
     search_seconds: float = 0.0
-    failed_step: Result | None = None
-    """The first step of the written proof that was not proved: refuted, or open."""
+    failed_step: FailedStep | None = None
     interrupted: bool = False
 
     @property
@@ -42,6 +58,10 @@ class Result:
         return "refuted" if self.refuted else "proved" if self.proved else "open"
 
     @property
+    def evidence(self) -> Refuted | Proved | ProvedUpTo | None:
+        return self.refuted or self.proved or self.bounded
+
+    @property
     def as_expected(self) -> bool:
         if self.entry.expect == "unrefuted":
             return self.verdict != "refuted"
@@ -52,8 +72,8 @@ class Result:
         return self.bounded.p if self.bounded else None
 
     @property
-    def assumed(self) -> tuple[Term, ...]:
-        return assumed_defined(self.claim)
+    def assumed(self) -> tuple[str, ...]:
+        return tuple(assumed(self.claim))
 
     @property
     def facts(self) -> tuple[str, ...]:
@@ -67,14 +87,12 @@ class Result:
     def to_json(self) -> dict[str, Any]:
         return {
             "name": self.name,
-            "claim": self.entry.text,
-            "for": self.entry.where,
-            "let": list(self.entry.let),
+            **stated(self.claim),
             "verdict": self.verdict,
             "expect": self.entry.expect,
             "proved_up_to": self.proved_up_to,
             "reason": self.reason,
-            "assumed": [str(term) for term in self.assumed],
+            "assumed": list(self.assumed),
             "facts": list(self.facts),
             "cases": self.cases,
             "search_seconds": round(self.search_seconds, 4),
@@ -82,10 +100,25 @@ class Result:
             "failed_step": self.failed_step.to_json() if self.failed_step else None,
         }
 
+    def __bool__(self) -> bool:
+        # Otherwise `assert verify.check(...)` would pass for a refuted claim.
+        return self.verdict == "proved"
 
-@dataclass(frozen=True)
+    def __repr__(self) -> str:
+        from verify.report.note import note
+
+        return note(self)
+
+    def _repr_markdown_(self) -> str:
+        return Results((self,))._repr_markdown_()
+
+
+@dataclass(frozen=True, repr=False)
 class Results(Sequence[Result]):
-    """The results of one or more claim files, in order. Index by position or by name."""
+    """The results of one or more claim files, in order. Index by position or by name.
+
+    True only if every claim meets its `expect`.
+    """
 
     results: tuple[Result, ...]
     files: tuple[ClaimFile, ...] = ()
@@ -115,3 +148,24 @@ class Results(Sequence[Result]):
 
     def to_json(self) -> dict[str, Any]:
         return {"results": [result.to_json() for result in self]}
+
+    def __bool__(self) -> bool:
+        return self.as_expected
+
+    def __repr__(self) -> str:
+        from verify.report.listing import listing
+
+        return listing(self)
+
+    def _repr_markdown_(self) -> str:
+        from verify.report.latex.notebook import claims_markdown
+
+        return claims_markdown(self)
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C, with what was known by then."""
+
+    def __init__(self, known: Result | Results) -> None:
+        super().__init__(known)
+        self.known = known

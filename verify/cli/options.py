@@ -27,3 +27,4 @@ CheckpointFile = Annotated[
     Path | None,
     Option("--checkpoint", metavar="FILE", help="Save progress here, and resume from it."),
 ]
+Fragment = Annotated[bool, Option("--fragment", help="With --tex, write a fragment to \\input.")]

@@ -1,6 +1,7 @@
 """Results go to standard output and progress to standard error. Users' text stays text."""
 
 import json
+import os
 import re
 import shutil
 import sys
@@ -12,18 +13,25 @@ from typing import Any
 
 import typer
 
-# Terminal escapes, and the marks that reorder the text around them.
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+from verify.report.prose import harmless
+
 _ERASE_LINE = "\r\x1b[K"
-
-
-def harmless(text: str) -> str:
-    """The text with control characters spelt out, so that a terminal only displays it."""
-    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
+_COLOURS = {"proved": "green", "refuted": "red", "rejected": "red", "open": "yellow"}
+_VERDICT = re.compile(r"^(Proved|Refuted|Open)(?=[,.:])|^(proved|refuted|open|rejected)\b", re.M)
 
 
 def print_text(text: str, *, error: bool = False) -> None:
     typer.echo(harmless(text), err=error)
+
+
+def print_verdicts(text: str) -> None:
+    """Text in which a line's opening verdict is coloured, on a terminal."""
+
+    def coloured(word: re.Match[str]) -> str:
+        return typer.style(word[0], _COLOURS[word[0].lower()], bold=True)
+
+    plain = harmless(text)
+    typer.echo(plain if os.environ.get("NO_COLOR") else _VERDICT.sub(coloured, plain))
 
 
 def print_json(document: Any) -> None:

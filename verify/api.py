@@ -1,0 +1,173 @@
+"""`verify.check`, `verify.papers` and `verify.replay`."""
+
+import difflib
+import os
+import re
+from collections.abc import Mapping, Sequence
+from concurrent.futures import Executor
+from pathlib import Path
+from typing import Any
+
+from verify.checking import certificates
+from verify.checking.batch import Batch, Progress, Task
+from verify.checking.journal import open_journal
+from verify.checking.result import Interrupted, Result, Results
+from verify.checking.settings import Settings
+from verify.errors import InputError
+from verify.files import make_folder, require_writable, write_file
+from verify.language import ClaimFile, Entry, read_claim_file
+from verify.language.library import shipped_files
+from verify.parallel import Workers
+
+Texts = str | Sequence[str]
+# A claim has a relation or a bracket, and a file's name seldom has.
+_LIKE_A_FILE = re.compile(r"(?is).*\.toml|[^<>=()≤≥≠]*(\.[a-z]{2,}|[/\\][^<>=()≤≥≠ ]{3,})")
+
+
+def check(
+    claim: str | os.PathLike[str],
+    where: Texts = "",
+    let: Texts = (),
+    *,
+    seconds: float | None = None,
+    seed: int = 0,
+    only: str | None = None,
+    min_p: int = 1,
+    max_p: int | None = None,
+    cases: int | None = None,
+    theorems: bool = True,
+    jobs: int = 1,
+    executor: Executor | None = None,
+    scheduler: str | None = None,
+    checkpoint: str | Path | None = None,
+    certificate: str | Path | None = None,
+    tex: str | Path | None = None,
+    fragment: bool = False,
+    progress: Progress | None = None,
+) -> Result | Results:
+    """Decide a claim, giving a `Result`, or every claim of a TOML file, giving `Results`.
+
+    `where` holds the conditions and `let` the definitions. The other arguments are the flags of
+    `verify check`. Bad input raises `InputError`, and Ctrl-C raises `Interrupted`, whose `known`
+    is the result so far.
+    """
+    settings = Settings(seconds, seed, only, min_p, max_p, cases, theorems)
+    require_writable(certificate, tex)
+    if is_file := names_a_file(claim):
+        if where or let:
+            raise InputError("a file holds its own `for` and `let`, so these cannot be given too")
+        files: tuple[ClaimFile, ...] = (_read(Path(claim)),)
+        entries = files[0].entries
+    else:
+        files, entries = (), (entry_of(claim, where, let),)
+    tasks = [Task(entries, position) for position in range(len(entries))]
+    try:
+        with Workers(jobs, executor, scheduler) as workers:
+            results = _run(tasks, files, settings, workers, checkpoint, progress)
+    except Interrupted as stop:
+        assert isinstance(stop.known, Results)
+        _save(stop.known, certificate)
+        raise Interrupted(stop.known if is_file else stop.known[0]) from None
+    _save(results, certificate)
+    if tex is not None:
+        from verify.report.latex.claims import claims_document
+
+        title = files[0].title if files else ""
+        write_file(tex, claims_document(results, title=title, fragment=fragment))
+    return results if is_file else results[0]
+
+
+def papers(
+    *,
+    out: str | Path | None = None,
+    seconds: float | None = None,
+    seed: int = 0,
+    only: str | None = None,
+    min_p: int = 1,
+    max_p: int | None = None,
+    cases: int | None = None,
+    jobs: int = 1,
+    executor: Executor | None = None,
+    scheduler: str | None = None,
+    checkpoint: str | Path | None = None,
+    certificate: str | Path | None = None,
+    progress: Progress | None = None,
+) -> Results:
+    """Check every statement in `proofs/`, and write the report into the folder `out`.
+
+    The other arguments are those of `check`.
+    """
+    settings = Settings(seconds, seed, only, min_p, max_p, cases)
+    require_writable(certificate)
+    if out is not None:
+        make_folder(out)
+    files = shipped_files()
+    tasks = [Task([entry]) for file in files for entry in file.entries]
+    with Workers(jobs, executor, scheduler) as workers:
+        results = _run(tasks, files, settings, workers, checkpoint, progress)
+    _save(results, certificate)
+    if out is not None:
+        from verify.report.latex.papers import write_report
+
+        if progress:
+            progress("writing the report")
+        write_report(results, Path(out))
+    return results
+
+
+def replay(
+    certificate: str | os.PathLike[str] | Mapping[str, Any], *, seconds: float | None = None
+) -> certificates.Replay:
+    """Check a saved proof or counterexample, or a file of them, with no search."""
+    limit = Settings(certificates.REPLAY_SECONDS if seconds is None else seconds).proof_seconds
+    if isinstance(certificate, str | os.PathLike):
+        return certificates.replay_all(certificates.read_certificates(Path(certificate)), limit)
+    return certificates.replay_all(certificate, limit)
+
+
+def names_a_file(claim: object) -> bool:
+    if isinstance(claim, str):
+        return bool(_LIKE_A_FILE.fullmatch(claim.strip())) or os.path.exists(claim)
+    return isinstance(claim, os.PathLike)
+
+
+def entry_of(claim: Any, where: Texts, let: Texts) -> Entry:
+    """One claim as typed, read now so that a fault is found before any work."""
+    entry = Entry("claim", claim, ", ".join(_texts("where", where)), _texts("let", let))
+    entry.claim  # noqa: B018
+    return entry
+
+
+def _texts(role: str, given: Any) -> tuple[str, ...]:
+    texts = [given] if isinstance(given, str) else given or ()
+    if not isinstance(texts, Sequence) or not all(isinstance(text, str) for text in texts):
+        raise InputError(f"{role} must be text, or a list of texts")
+    return tuple(text for text in texts if text.strip())
+
+
+def _read(path: Path) -> ClaimFile:
+    if not os.path.exists(path):
+        neighbours = [other.name for other in path.parent.glob("*.toml")]
+        close = difflib.get_close_matches(path.name, neighbours, n=1)
+        advice = f"; did you mean {path.with_name(close[0])}?" if close else ""
+        raise InputError(f"{path}: there is no such file{advice}")
+    return read_claim_file(path)
+
+
+def _run(
+    tasks: Sequence[Task],
+    files: tuple[ClaimFile, ...],
+    settings: Settings,
+    workers: Workers,
+    checkpoint: str | Path | None,
+    progress: Progress | None,
+) -> Results:
+    with open_journal(checkpoint, settings) as journal:
+        return Batch(settings, workers, journal, progress or (lambda status: None)).run(
+            tasks, files
+        )
+
+
+def _save(results: Results, path: str | Path | None) -> None:
+    if path is not None and (text := certificates.certificate_file(results)):
+        write_file(path, text)

@@ -1,0 +1,230 @@
+"""One claim, from its text to a verdict: search and proof in turn, until either settles it."""
+
+from __future__ import annotations
+
+import math
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from verify.budget import OutOfBudget, check_time, seconds_left, time_limit
+from verify.checking.result import FailedStep, Interrupted, Result
+from verify.checking.rounds import BRIEF_ROUNDS, Search, Tally
+from verify.checking.settings import Settings
+from verify.exact import Refuted, Witness, refute
+from verify.language import Entry
+from verify.parallel import Workers
+from verify.search import find_witness, shrink, try_hint
+
+if TYPE_CHECKING:
+    from verify.kernel import Proved, ProvedUpTo
+
+# Shares of the time. Each stage leaves some for the next, since either may be the one that settles.
+_WITNESS_SHARE, _BRIEF_SHARE, _EVERY_P_SHARE, _STEP_SHARE, _SEARCH_SHARE = 0.3, 0.15, 0.7, 0.2, 0.3
+# With `cases`, these fixed amounts stand where the clock otherwise decides.
+_DIMENSIONS_WITH_CASES, _CASES_FOR_A_STEP = 3, 200_000
+
+
+def decide(entry: Entry, settings: Settings, earlier: Sequence[Entry] = ()) -> Result:
+    """`earlier` are the claims above this one in its file, which its proof may use."""
+    return Inquiry(entry, settings, earlier).run()
+
+
+class Inquiry:
+    """The work on one claim. `result` is what is known so far, and `watch` is told as it grows."""
+
+    def __init__(
+        self,
+        entry: Entry,
+        settings: Settings,
+        earlier: Sequence[Entry] = (),
+        workers: Workers | None = None,
+        watch: Callable[[Inquiry], None] = lambda inquiry: None,
+    ) -> None:
+        self.entry, self.settings = entry, settings
+        self.activity = "starting"
+        self.tally = Tally()
+        self.seconds_spent = 0.0
+        self.proved: Proved | None = None
+        self.bounded: ProvedUpTo | None = None
+        self.refuted: Refuted | None = None
+        self._earlier, self._watch = earlier, watch
+        self._search = Search(entry.claim, settings, workers or Workers(), self.tally)
+        self._witness: Witness | None = None
+        self._failed_step: FailedStep | None = None
+        self._proof_timed_out = self._interrupted = False
+        self._last_report = time.monotonic()
+
+    @property
+    def settled(self) -> bool:
+        return bool(self.proved or self.refuted)
+
+    def run(self) -> Result:
+        try:
+            if not self.settled:
+                self._work()
+        except KeyboardInterrupt:
+            self._interrupted = not self.settled
+            self._report("interrupted")
+            raise Interrupted(self.result) from None
+        self._report("done")
+        return self.result
+
+    def _work(self) -> None:
+        settings = self.settings
+        with time_limit(settings.total_seconds), suppress(OutOfBudget):
+            self._find_witness()
+            self._search_until(_BRIEF_SHARE * settings.total_seconds, BRIEF_ROUNDS)
+            proving = self._witness if settings.only != "search" else None
+            if proving and not self.settled:
+                self._prove_every_p(proving)
+            # A resumed run has only what its earlier part left.
+            with time_limit(settings.total_seconds - self.seconds_spent):
+                if proving and settings.by_dimension and not self.settled:
+                    self._prove_by_dimension(proving)
+                self._search_until()
+        self._refuse_contradiction()
+
+    def _proof_share(self, share: float) -> float:
+        return share * min(seconds_left(), self.settings.proof_seconds)
+
+    def _find_witness(self) -> None:
+        self._report("looking for a point that meets the conditions")
+        with time_limit(self._proof_share(_WITNESS_SHARE)):
+            self._witness = found = find_witness(self.entry.claim)
+        if found and not found.holds:
+            self._accept(refute(found.claim, found.point))
+
+    def _accept(self, refuted: Refuted | None) -> None:
+        """Take a counterexample, if searching is on and it lies within the bounds on p."""
+        low, high = self.settings.min_p, self.settings.max_p or math.inf
+        if refuted and self.settings.only != "prove" and low <= refuted.point.p <= high:
+            self.refuted = refuted
+            self._report("simplifying a counterexample")
+            self.refuted = shrink(refuted, min_p=low)
+
+    def _search_until(self, seconds: float = math.inf, rounds: float = math.inf) -> None:
+        """Search until the whole search has taken this long, or this many rounds."""
+        tally = self.tally
+        while tally.seconds < seconds and tally.rounds < rounds:
+            if self.settled or self._search.over:
+                return
+            check_time()
+            self._search.advance()
+            self._report("searching")
+            self._accept(self._search.refuted)
+
+    def _prove_every_p(self, witness: Witness) -> None:
+        from verify.prove import prove_every_p
+
+        self._report("looking for a proof for every p")
+        settings = self.settings
+        last_stage = self._search.over and not settings.by_dimension
+        with time_limit(self._proof_share(1 if last_stage else _EVERY_P_SHARE)):
+            try:
+                attempt = prove_every_p(
+                    self.entry, witness, earlier=self._earlier, theorems=settings.theorems
+                )
+            except OutOfBudget:
+                attempt = None
+            self._proof_timed_out = seconds_left() <= 0
+        if attempt:
+            self.proved = attempt.proved
+            if attempt.failed_step:
+                self._test_step(attempt.failed_step)
+
+    def _test_step(self, step: Entry) -> None:
+        """Whether the step is false, or only too hard, is what its author most needs to know."""
+        self._failed_step = FailedStep(step)
+        if self.settings.only == "prove":
+            return
+        self._report(f"testing the step {step.name}")
+        search = replace(self.settings, only="search", cases=_CASES_FOR_A_STEP, min_p=1)
+        with time_limit(self._proof_share(_STEP_SHARE)):
+            refuted = decide(step, search).refuted
+        self._failed_step = FailedStep(step, refuted)
+        if refuted and not self.proved:
+            self._accept(try_hint(self.entry.claim, refuted.point))
+
+    def _prove_by_dimension(self, witness: Witness) -> None:
+        from verify.kernel import Proved
+        from verify.prove import prove_by_dimension
+
+        settings = self.settings
+        highest = settings.max_p or (_DIMENSIONS_WITH_CASES if settings.cases else math.inf)
+        proofs = prove_by_dimension(self.entry.claim, witness)
+        p, proving = 0, 0.0
+        while p < highest and not self.settled:
+            self._report(f"proving at p = {p + 1}")
+            started = time.monotonic()
+            with time_limit(self._seconds_for_a_dimension(proving)):
+                try:
+                    proof = next(proofs, None)
+                except OutOfBudget:
+                    self._proof_timed_out |= seconds_left() <= 0 and bool(settings.cases)
+                    return
+            proving += time.monotonic() - started
+            if proof is None:
+                return
+            if isinstance(proof, Proved):
+                self.proved = proof
+                return
+            p = proof.p
+            if not self.bounded or p > self.bounded.p:
+                self.bounded = proof
+            if not settings.cases:
+                # A proof cannot be paused, and the next may take several times as long as all
+                # before it, so the search keeps ahead.
+                self._search_until(min(2 * proving, self._search_seconds))
+
+    def _seconds_for_a_dimension(self, proving: float) -> float:
+        if self.settings.cases:
+            return min(self.settings.proof_seconds - proving, seconds_left() / 2)
+        owed = 0 if self._search.over else self._search_seconds - self.tally.seconds
+        return seconds_left() - max(0, owed)
+
+    @property
+    def _search_seconds(self) -> float:
+        return _SEARCH_SHARE * self.settings.total_seconds
+
+    def _refuse_contradiction(self) -> None:
+        false_at = self.refuted.point.p if self.refuted else math.inf
+        if self.bounded and self.bounded.p >= false_at:
+            raise RuntimeError(f"{self.entry.name} is both proved and refuted at p = {false_at}")
+
+    def _report(self, activity: str) -> None:
+        now = time.monotonic()
+        self.seconds_spent += now - self._last_report
+        self.activity, self._last_report = activity, now
+        self._watch(self)
+
+    @property
+    def result(self) -> Result:
+        return Result(
+            self.entry,
+            proved=self.proved,
+            refuted=self.refuted,
+            bounded=None if self.settled else self.bounded,
+            reason=None if self.settled else self._reason(),
+            # The counterexample is a case too, if it was found before any round.
+            cases=max(self.tally.cases, int(self.refuted is not None)),
+            search_seconds=self.tally.seconds,
+            failed_step=self._failed_step,
+            interrupted=self._interrupted,
+        )
+
+    def _reason(self) -> str:
+        if self._interrupted:
+            return "interrupted"
+        if not self._witness:
+            return "no exact point is known that meets the conditions and defines the claim"
+        if self.settings.only == "search":
+            return "no counterexample was found, and no proof was tried"
+        if step := self._failed_step:
+            return f"the step {step.entry.name} {'is false' if step.refuted else 'was not proved'}"
+        late = " in the time allowed" if self._proof_timed_out else ""
+        if self.settings.only == "prove":
+            return f"no proof for every p was found{late}, and no search was made"
+        return f"no counterexample and no proof for every p was found{late}"

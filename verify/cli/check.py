@@ -1,0 +1,75 @@
+"""`verify check`."""
+
+from functools import partial
+from typing import Annotated
+
+import typer
+
+from verify.cli.deciding import Cases, Certificate, MaxP, MinP, Only, run_and_print
+from verify.cli.options import (
+    CheckpointFile,
+    For,
+    Fragment,
+    Jobs,
+    Json,
+    Let,
+    Scheduler,
+    Seconds,
+    Seed,
+    Tex,
+)
+
+
+def command(
+    claim: Annotated[
+        str, typer.Argument(metavar="CLAIM", help="A claim in quotes, or a .toml file of claims.")
+    ],
+    where: For = None,
+    let: Let = None,
+    seconds: Seconds = None,
+    seed: Seed = 0,
+    only: Only = None,
+    min_p: MinP = 1,
+    max_p: MaxP = None,
+    cases: Cases = None,
+    no_theorems: Annotated[
+        bool, typer.Option("--no-theorems", help="Prove without the stored theorems.")
+    ] = False,
+    jobs: Jobs = 1,
+    scheduler: Scheduler = None,
+    checkpoint: CheckpointFile = None,
+    certificate: Certificate = None,
+    tex: Tex = None,
+    fragment: Fragment = False,
+    as_json: Json = False,
+) -> None:
+    """Prove or refute a claim, or each claim of a file.
+
+    \b
+      verify check "norm(ridge(k)) <= norm(ols)" --for "k > 0"
+
+    Exits with 0 if the claim is proved, 1 if refuted and 3 if open. For a file it exits with 0 if
+    every claim meets its `expect`, and otherwise with 1. Bad input is 2.
+    """
+    from verify.api import check
+
+    run = partial(
+        check,
+        claim,
+        where or (),
+        let or (),
+        seconds=seconds,
+        seed=seed,
+        only=only,
+        min_p=min_p,
+        max_p=max_p,
+        cases=cases,
+        theorems=not no_theorems,
+        jobs=jobs,
+        scheduler=scheduler,
+        checkpoint=checkpoint,
+        certificate=certificate,
+        tex=tex,
+        fragment=fragment,
+    )
+    raise typer.Exit(run_and_print(run, as_json, certificate))

@@ -1,0 +1,95 @@
+"""Collects claim files as pytest tests, one for each claim.
+
+pytest loads this in every project, so it imports nothing more until it meets such a file.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pytest
+
+from verify.errors import InputError
+
+if TYPE_CHECKING:
+    from verify.checking.settings import Settings
+    from verify.language import Entry
+
+_PATTERN = "claims_*.toml"
+_SETTINGS = {
+    "seconds": (float, "time limit for each claim (default 10)"),
+    "cases": (int, "number of cases to search, in place of a time limit"),
+    "seed": (int, "seed of the search (default 0)"),
+}
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    parser.addini("verify_claim_files", f"patterns of claim files besides {_PATTERN}", "args")
+    for name, (_, meaning) in _SETTINGS.items():
+        parser.addini(f"verify_{name}", meaning)
+
+
+def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> ClaimsFile | None:
+    if file_path.suffix != ".toml":
+        return None
+    patterns = [_PATTERN, *parent.config.getini("verify_claim_files")]
+    if any(file_path.match(pattern) for pattern in patterns):
+        return ClaimsFile.from_parent(parent, path=file_path)
+    return None
+
+
+def _settings(config: pytest.Config) -> Settings:
+    from verify.checking.settings import Settings
+
+    chosen: dict[str, Any] = {}
+    for name, (number, _) in _SETTINGS.items():
+        if given := config.getini(f"verify_{name}"):
+            try:
+                chosen[name] = number(given)
+            except ValueError:
+                raise InputError(f"verify_{name} cannot be {given!r}") from None
+    return Settings(**chosen)
+
+
+class ClaimsFile(pytest.File):
+    def collect(self) -> Iterator[ClaimTest]:
+        from verify.language import read_claim_file
+        from verify.report.prose import harmless, one_line
+
+        try:
+            settings = _settings(self.config)
+            entries = read_claim_file(self.path).entries
+        except InputError as failure:
+            raise self.CollectError(harmless(str(failure))) from None
+        for position, entry in enumerate(entries):
+            yield ClaimTest.from_parent(
+                self,
+                name=one_line(entry.name),
+                entries=entries,
+                position=position,
+                settings=settings,
+            )
+
+
+class ClaimTest(pytest.Item):
+    def __init__(
+        self, *, entries: Sequence[Entry], position: int, settings: Settings, **node: Any
+    ) -> None:
+        super().__init__(**node)
+        self._entries, self._position, self._settings = entries, position, settings
+
+    def runtest(self) -> None:
+        from verify.checking.decide import decide
+
+        entry = self._entries[self._position]
+        result = decide(entry, self._settings, self._entries[: self._position])
+        if not result.as_expected:
+            headline = f"{result.verdict}, but expected {entry.expect}"
+            pytest.fail(f"{headline}\n\n{result}", pytrace=False)
+        if not result.evidence and not result.cases:
+            self.warn(pytest.PytestWarning(f"{self.name} was not tested: {result.reason}"))
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, 0, self.name

@@ -1,0 +1,96 @@
+"""A counterexample in plain text: the point, and the value of each side there."""
+
+from decimal import Context, Decimal
+from fractions import Fraction
+from typing import Any
+
+from verify.budget import OutOfBudget
+from verify.exact import Failure, Refuted, Surd, to_json
+from verify.report.prose import WIDTH, indented, listed, paragraph, unbroken
+
+_LONGEST_EXACT = 40
+_DIGITS = (6, 10, 15, 20, 30, 45, 70, 110, 400, 1300)
+
+
+def point_lines(refuted: Refuted) -> list[str]:
+    """The point as it would be typed in a claim, with several short values to a line."""
+    lines: list[str] = []
+    short: list[str] = []
+    for name, value in refuted.point.items():
+        assignment = _assignment(name, to_json(value))
+        if len(assignment) == 1:
+            short.append(assignment[0])
+        else:
+            lines += assignment
+    packed: list[str] = []
+    for text in short:
+        if packed and len(packed[-1]) + len(text) < WIDTH - 16:
+            packed[-1] += f",  {text}"
+        else:
+            packed.append(text)
+    return lines + packed
+
+
+def failure_lines(refuted: Refuted) -> list[str]:
+    try:
+        return [line for failure in refuted.failures for line in _explained(failure)]
+    except OutOfBudget:
+        return []
+
+
+def _explained(failure: Failure) -> list[str]:
+    statement = failure.statement
+    place = listed([unbroken(f"{name} = {value}") for name, value in failure.indices.items()])
+    lines = paragraph(
+        f"{f'At {place}' if place else 'There'}, {unbroken(statement)} is "
+        f"{'true' if failure.holds else 'false'}:"
+    )
+    digits = digits_that_tell_apart(failure.sides)
+    for term, value in zip(statement.args, failure.sides, strict=True):
+        if term.op != "num":
+            lines += indented(_side(str(term), value, digits))
+    return lines
+
+
+def _side(name: str, value: Any, digits: int) -> list[str]:
+    if isinstance(value, tuple):
+        return _assignment(name, to_json(value))
+    exact, near = to_json(value), rounded(value, digits)
+    decimal = f"{'=' if isinstance(value, Fraction) and near == value else '≈'} {near:g}"
+    if len(exact) > _LONGEST_EXACT:
+        return [f"{name} {decimal}"]
+    return [f"{name} = {exact}" if exact.lstrip("-").isdigit() else f"{name} = {exact} {decimal}"]
+
+
+def rounded(value: Any, digits: int) -> Decimal:
+    if not isinstance(value, Surd):
+        return Context(prec=digits).divide(int(value.numerator), int(value.denominator))
+    # The two terms may cancel, by no more digits than these.
+    wide = Context(prec=2 * digits + value.bits)
+    a, b, radicand = (rounded(part, wide.prec) for part in (value.a, value.b, value.radicand))
+    return Context(prec=digits).plus(wide.fma(b, wide.sqrt(radicand), a))
+
+
+def digits_that_tell_apart(sides: tuple[Any, ...]) -> int:
+    """Two sides that differ should not print alike."""
+    if len(sides) == 2 and not any(isinstance(side, tuple) for side in sides):
+        for digits in _DIGITS:
+            if rounded(sides[0], digits) != rounded(sides[1], digits):
+                return digits
+    return _DIGITS[0]
+
+
+def _assignment(name: str, value: Any) -> list[str]:
+    """`name = value`. A matrix that is too long for a line has a row a line, in columns."""
+    whole = f"{name} = {_literal(value)}"
+    if isinstance(value, str) or isinstance(value[0], str) or len(whole) < WIDTH * 2 // 3:
+        return [whole]
+    widths = [max(map(len, column)) for column in zip(*value, strict=True)]
+    rows = [_literal([x.rjust(w) for x, w in zip(row, widths, strict=True)]) for row in value]
+    lead = f"{name} = [" if len(name) < WIDTH // 3 else "    ["
+    block = lead + f",\n{' ' * len(lead)}".join(rows) + "]"
+    return ([] if lead.startswith(name) else [f"{name} ="]) + block.splitlines()
+
+
+def _literal(value: Any) -> str:
+    return value if isinstance(value, str) else f"[{', '.join(map(_literal, value))}]"
