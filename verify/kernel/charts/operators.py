@@ -1,0 +1,52 @@
+"""The operators whose value is a function of their arguments' values alone."""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from verify.kernel.charts.matrices import Matrix, total
+from verify.kernel.charts.unknowns import Unknowns, opposite
+from verify.kernel.formulas import all_of, any_of
+from verify.kernel.polynomials import Ratio, Ring
+from verify.language import Term
+
+
+def free_matrix(unknowns: Unknowns, name: Term, height: int, width: int) -> Matrix:
+    columns = [[unknowns.get((name, i, j)) for i in range(height)] for j in range(width)]
+    return Matrix.of_columns(unknowns.ring, height, columns)
+
+
+def _of_rows(*rows: Matrix) -> Matrix:
+    ring, length = rows[0].ring, rows[0].height
+    return Matrix(ring, length, len(rows), lambda i: rows[i].column(0).items()).transpose()
+
+
+def _ones(ring: Ring, size: int) -> Matrix:
+    return Matrix(ring, size, 1, lambda _: ((i, ring.constant(1)) for i in range(size)))
+
+
+def add_up(ring: Ring, *values: Ratio) -> Ratio:
+    return total(ring, values)
+
+
+OPERATORS: dict[str, Callable[..., Any]] = {
+    "add": operator.add,
+    "sub": operator.sub,
+    "neg": operator.neg,
+    "mul": lambda scale, x: x * scale,
+    "div": lambda x, divisor: x * divisor**-1,
+    "matmul": operator.matmul,
+    "dot": Matrix.dot,
+    "outer": lambda left, right: left @ right.transpose(),
+    "transpose": Matrix.transpose,
+    "trace": Matrix.trace,
+    "det": Matrix.determinant,
+    "inv": Matrix.inverse,
+    "diag": lambda m: Matrix.of_diagonal(m.ring, m.width, lambda i: m[i, i]),
+    "matrix": _of_rows,
+    "identity": lambda ring, size: Matrix.of_diagonal(ring, size, lambda _: ring.constant(1)),
+    "ones": _ones,
+    "zero": lambda ring, height, width=1: Matrix(ring, height, width, lambda _: ()),
+    "not": opposite,
+    "iff": lambda a, b: any_of(all_of(a, b), all_of(opposite(a), opposite(b))),
+}
