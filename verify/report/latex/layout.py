@@ -10,9 +10,9 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-# The text width of LaTeX's article class, at any of its font sizes.
-LINE = 32.5
-WIDEST_PIECE = 24.0
+# The narrowest text width of LaTeX's article class, and that of a standalone document.
+FRAGMENT_LINE, DOCUMENT_LINE = 32.5, 37.0
+WIDEST_PIECE = 22.0
 AT_WORD, AT_RELATION, AT_SUM, AT_COMMA, AT_PRODUCT, ANYWHERE = 1, 2, 6, 6, 14, 40
 _PER_BRACKET, _PER_LINE, _INDENT = 10, 30, 2.0
 TALL = 3
@@ -24,14 +24,18 @@ _WIDTHS = {
     token: size
     for size, tokens in {
         0.0: r"{ } ^ _ \hat \tilde \check \mathrm \mathbf \mathbb \text \textup \operatorname",
-        0.41: r"i j l t . , ; : | ( ) [ ] \,",
-        0.51: r"0 1 2 3 4 5 6 7 8 9 / a c e g o r s z \|",
-        0.85: r"m w \top",
-        1.08: r"M W \quad",
+        0.32: r"l . : | [ ] \,",
+        0.4: r"i t ( )",
+        0.5: r"0 1 2 3 4 5 6 7 8 9 / , ; c e j r s \| *",
+        0.56: r"a b d g k o p q v y z I",
+        0.72: r"J L S \alpha \varphi \psi \omega",
+        0.8: r"w A C E F G O P Q R T U Z \top",
+        0.88: r"m",
+        1.12: r"M W \quad",
         1.23: r"+ - \times \cdot",
-        1.34: r"= < > \le \ge \ne \in \succ \succeq \subseteq \dots",
+        1.34: r"= < > \le \ge \ne \in \succ \succeq \subseteq \approx",
         1.45: r"\sum \prod",
-        2.1: r"\min \max \det",
+        2.1: r"\qquad \min \max \det",
         3.0: r"\iff \implies",
     }.items()
     for token in tokens.split()
@@ -54,7 +58,7 @@ Formula = tuple[Piece, ...]
 
 def symbol(tex: str, *, cost: float = math.inf) -> Formula:
     tokens = _TOKEN.findall(tex)
-    size = sum(_WIDTHS.get(t, 0.88 if t.lstrip("\\")[:1].isupper() else 0.62) for t in tokens)
+    size = sum(_WIDTHS.get(t, 0.96 if t.lstrip("\\")[:1].isupper() else 0.64) for t in tokens)
     return (Piece(tex, size, cost=cost),)
 
 
@@ -170,7 +174,7 @@ def break_lines(formula: Formula, room: float) -> list[str]:
         offsets.append(offsets[-1] + piece.width)
     best: list[tuple[float, int]] = [(0, 0)]
     for end in range(1, len(stops)):
-        options = []
+        options: list[tuple[float, int]] = []
         for start in range(end - 1, -1, -1):
             opening = formula[stops[start]]
             slack = room - offsets[stops[end]] + offsets[stops[start]]
@@ -187,37 +191,3 @@ def break_lines(formula: Formula, room: float) -> list[str]:
         lines.append(f"{carried} {flat(formula[stops[start] : stops[end]])}".strip())
         end = start
     return lines[::-1]
-
-
-def inline(formula: Formula) -> str:
-    return f"${flat(formula, breakable=True)}$"
-
-
-def display(formula: Formula, ending: str = "") -> str:
-    """A displayed formula, on as many lines as it needs, with its closing punctuation."""
-    formula += symbol(ending)
-    if width(formula) <= LINE:
-        return f"\\[\n  {flat(formula)}\n\\]"
-    return _align("&" + _continued(break_lines(formula, LINE)))
-
-
-def aligned(start: Formula, steps: Sequence[tuple[Formula, str]], ending: str = "") -> str:
-    """A chain: each step is a relation with its right side, and the reason for it, in LaTeX."""
-    hanging = width(start) > LINE / 4
-    rows = ["&" + _continued(break_lines(start, LINE))] if hanging else []
-    room = LINE - (1 if hanging else width(start))
-    for at, (formula, reason) in enumerate(steps):
-        lead = r"&\quad " if hanging else "&" if at else flat(start) + " &"
-        last = symbol(ending) if at == len(steps) - 1 else ()
-        # amsmath moves a tag to a line of its own where it does not fit beside the formula.
-        tag = rf" \tag*{{\footnotesize ({reason})}}" if reason else ""
-        rows.append(lead + _continued(break_lines(formula + last, room - hanging), hanging) + tag)
-    return _align(" \\\\\n  ".join(rows))
-
-
-def _continued(lines: list[str], hanging: bool = False) -> str:
-    return (" \\\\\n  &" + r"\quad" * hanging + r"\qquad {}").join(lines)
-
-
-def _align(body: str) -> str:
-    return f"\\begin{{align*}}\n  {body}\n\\end{{align*}}"

@@ -3,8 +3,9 @@
 import re
 from fractions import Fraction
 
+from verify.derive.building import without_minus
 from verify.language.printer import is_chain
-from verify.language.terms import BETA, OLS, P, S, Term
+from verify.language.terms import BETA, OLS, P, S, Term, compare
 from verify.report.latex import layout
 from verify.report.latex.layout import (
     AT_PRODUCT,
@@ -21,12 +22,21 @@ from verify.report.latex.layout import (
     symbol,
     words,
 )
-from verify.report.latex.symbols import FUNCTIONS, INDEXED, SUPERSCRIPTS, name_of, numeral
+from verify.report.latex.symbols import (
+    ESTIMATORS,
+    FUNCTIONS,
+    INDEXED,
+    column,
+    matrix,
+    name_of,
+    rational,
+)
 
 # How tightly a form binds. An OPEN form, such as a sum over i or a/b, may end a product only.
 CLAUSE, OR, AND, RELATION, SUM, OPEN, INNER, PRODUCT, SCRIPTED, ATOM = range(10)
 Set = tuple[Formula, int]
 _RELATIONS = {"<": "<", "<=": r"\le", ">": ">", ">=": r"\ge", "==": "=", "!=": r"\ne"}
+_RELATIONS |= {"pd": r"\succ", "psd": r"\succeq"}
 _RANGED = {"sum": r"\sum", "prod": r"\prod", "minimum": r"\min", "maximum": r"\max"}
 _TIMES = gap(AT_PRODUCT, r"\times")
 _TOP = symbol(r"\top")
@@ -41,20 +51,12 @@ def relation(sign: str) -> Formula:
     return operator(_RELATIONS[sign], AT_RELATION)
 
 
-def math(term: Term) -> str:
-    """The term for running text or a table cell, with its dollar signs."""
-    return layout.inline(formula(term, tall=False))
-
-
-def display(term: Term, ending: str = "") -> str:
-    """The term displayed, and broken to fit the page."""
-    return layout.display(formula(term), ending)
-
-
 def _bracketed(inner: Formula) -> Formula:
-    nested = any(piece.tex.endswith("(") for piece in inner)
-    square = any(piece.tex.endswith("[") for piece in inner)
-    return fenced(inner, "[", "]") if nested and not square else fenced(inner)
+    """Round brackets innermost, then square ones, then braces."""
+    inside = {piece.tex[-1] for piece in inner if piece.tex.endswith(("(", "[", r"\{"))}
+    if "{" in inside or not inside:
+        return fenced(inner)
+    return fenced(inner, r"\{", r"\}") if "[" in inside else fenced(inner, "[", "]")
 
 
 class _Setter:
@@ -101,26 +103,20 @@ class _Setter:
         built = layout.fraction(small.at(top, CLAUSE), small.at(bottom, CLAUSE))
         if self.tall and built:
             return built, PRODUCT
-        slash = gap(AT_PRODUCT) + symbol("/")
+        slash = gap(AT_SUM) + symbol("/")
         return self.at(top, INNER) + slash + self.at(bottom, SCRIPTED), OPEN
 
     def _arithmetic(self, term: Term) -> Set | None:
+        if size := without_minus(term):
+            return symbol("-") + self.at(size, OPEN), SUM
         match term.op, term.args:
             case "num", _:
                 return self._number(term.value)
             case (("add" | "sub"), (left, right)):
                 sign = operator("+" if term.op == "add" else "-", AT_SUM)
                 return self.at(left, SUM) + sign + self.at(right, OPEN), SUM
-            case "neg", (inner,):
-                return symbol("-") + self.at(inner, OPEN), SUM
             case (("mul" | "matmul"), (left, right)):
-                if left.op == "neg" or (left.op == "num" and left.value < 0):
-                    size = left.args[0] if left.op == "neg" else -left
-                    return symbol("-") + self._product(self.set(size), self.set(right))[0], SUM
-                first = self.set(left)
-                if first[1] == SUM and left.op in ("mul", "matmul"):
-                    return self._product((first[0], PRODUCT), self.set(right))[0], SUM
-                return self._product(first, self.set(right))
+                return self._product(self.set(left), self.set(right))
             case "div", (top, bottom) if top.type.is_scalar:
                 return self.quotient(top, bottom)
             case "div", (top, bottom):
@@ -144,19 +140,11 @@ class _Setter:
         return None
 
     def _number(self, value: Fraction) -> Set:
-        if value < 0:
-            return symbol("-") + self._number(-value)[0], SUM
-        if value.denominator == 1 or value.denominator >= 10:
-            found = numeral(value)
-            if found:
-                return found, PRODUCT if "^" in layout.flat(found) else ATOM
-        whole = round(value)
-        if whole and 0 < abs(value - whole) < Fraction(1, 10**6) and numeral(abs(value - whole)):
-            sign = operator("+" if value > whole else "-", AT_SUM)
-            return numeral(Fraction(whole)) + sign + numeral(abs(value - whole)), SUM
-        top, bottom = (numeral(Fraction(part), plain=True) for part in value.as_integer_ratio())
-        built = layout.fraction(top, bottom) if self.tall else None
-        return (built, PRODUCT) if built else (top + gap(AT_PRODUCT) + symbol("/") + bottom, OPEN)
+        found = rational(value, tall=self.tall)
+        written = {piece.tex.strip() for piece in found}
+        if written & {"+", "-", "/"}:
+            return found, OPEN if "/" in written else SUM
+        return found, PRODUCT if re.search(r"[\\^]", layout.flat(found)) else ATOM
 
     def _matrix(self, term: Term) -> Set | None:
         match term.op, term.args:
@@ -181,18 +169,16 @@ class _Setter:
                 return symbol("0"), ATOM
             case (("lam" | "pc" | "unit"), (index, *_)):
                 return _indexed(INDEXED[term.op], index)
-            case "krylov", (columns, matrix, start):
+            case "krylov", (columns, square, start):
                 head = _indexed("K", columns)[0]
                 if start.is_builtin("s"):
-                    return (head, ATOM) if matrix is S else self.call(head, matrix)
-                return self.call(head, matrix, start)
+                    return (head, ATOM) if square is S else self.call(head, square)
+                return self.call(head, square, start)
             case "vector", entries:
-                cells = listed([formula(entry, tall=False) for entry in entries])
-                return scripted(fenced(cells), sup=_TOP), SCRIPTED
+                return column([formula(entry, tall=False) for entry in entries]), SCRIPTED
             case "matrix", rows:
                 table = [[formula(entry, tall=False) for entry in row.args] for row in rows]
-                by_rows = joined(list(map(listed, table)), symbol(r";\ ") + gap(AT_WORD))
-                return (self.tall and layout.grid(table)) or fenced(by_rows, "[", "]"), ATOM
+                return matrix(table, tall=self.tall), ATOM
             case "resize", (inner, *_):
                 return self.set(inner)
         return None
@@ -242,8 +228,8 @@ class _Setter:
                 return scripted(symbol("P"), sub=sub, sup=sup), SCRIPTED
             case _, (index,) if name in INDEXED:
                 return _indexed(INDEXED[name], index)
-            case _ if name in SUPERSCRIPTS:
-                label = symbol(rf"\mathrm{{{SUPERSCRIPTS[name]}}}")
+            case _ if name in ESTIMATORS:
+                label = symbol(rf"\mathrm{{{ESTIMATORS[name].superscript}}}")
                 if name in ("pls", "pcr"):
                     sub = formula(arguments[0], tall=False)
                     return scripted(symbol(r"\hat\beta"), sub=sub, sup=label), SCRIPTED
@@ -258,6 +244,9 @@ class _Setter:
             case "and", (first, *rest) if is_chain(term):
                 links = [relation(link.value) + self.at(link.args[1], SUM) for link in rest]
                 return sum(links, self.at(first, RELATION)), RELATION
+            case "and", (bound, rest) if rest.op == "implies" and _attains(rest.args[1], bound):
+                attained = symbol(",") + words("with equality if") + self.at(rest.args[0], AND)
+                return self.at(bound, RELATION) + attained, CLAUSE
             case (("and" | "or"), ()):
                 return symbol(rf"\text{{{'true' if term.op == 'and' else 'false'}}}"), ATOM
             case (("and" | "or"), parts):
@@ -268,9 +257,8 @@ class _Setter:
             case (("implies" | "iff"), (left, right)):
                 arrow = operator(f"\\{term.op}", AT_WORD)
                 return self.at(left, OR) + arrow + self.at(right, OR), CLAUSE
-            case (("pd" | "psd"), (matrix,)):
-                sign = operator(r"\succ" if term.op == "pd" else r"\succeq", AT_RELATION)
-                return self.at(matrix, SUM) + sign + symbol("0"), RELATION
+            case (("pd" | "psd"), (square,)):
+                return self.at(square, SUM) + relation(term.op) + symbol("0"), RELATION
             case "within", (inner, space):
                 span = _upright("span")
                 if inner.type.kind == "vector":
@@ -287,6 +275,11 @@ class _Setter:
                 scope = words("for all" if term.op == "all" else "for some")
                 return self.at(body, RELATION) + scope + span, CLAUSE
         return self._other(term)
+
+
+def _attains(equation: Term, bound: Term) -> bool:
+    is_bound = bound.op == "compare" and bound.value in ("<=", ">=")
+    return is_bound and equation is compare(bound.args[0], "==", bound.args[1])
 
 
 def _upright(name: str) -> Formula:

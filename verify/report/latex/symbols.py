@@ -1,26 +1,49 @@
 """How names and numbers are written in formulas."""
 
 import re
+from collections.abc import Sequence
 from decimal import Context, Decimal, Inexact
 from fractions import Fraction
+from typing import NamedTuple
 
-from verify.report.latex.layout import ANYWHERE, AT_PRODUCT, Formula, gap, joined, operator, symbol
-from verify.report.latex.layout import scripted as with_scripts
+from verify.report.latex.layout import (
+    ANYWHERE,
+    AT_PRODUCT,
+    AT_SUM,
+    AT_WORD,
+    Formula,
+    fenced,
+    fraction,
+    gap,
+    grid,
+    joined,
+    listed,
+    operator,
+    scripted,
+    symbol,
+)
 from verify.report.latex.text import GREEK, escape
 
-SUPERSCRIPTS = {
-    "ridge": "R",
-    "liu": "L",
-    "liu2003": "LT",
-    "ozkale_kaciranlar": "OK",
-    "kibria_lukman": "KL",
-    "almost_unbiased_ridge": "AUR",
-    "compound": "CU",
-    "chen_emura": "CE",
-    "james_stein": "JS",
-    "components": "C",
-    "pls": "PLS",
-    "pcr": "PCR",
+
+class Named(NamedTuple):
+    superscript: str
+    title: str
+
+
+# An estimator that is not listed is written by its name in the language.
+ESTIMATORS = {
+    "ridge": Named("R", "ridge"),
+    "liu": Named("L", "Liu"),
+    "liu2003": Named("LT", "Liu-type"),
+    "ozkale_kaciranlar": Named("OK", "Özkale–Kaçıranlar"),
+    "kibria_lukman": Named("KL", "Kibria–Lukman"),
+    "almost_unbiased_ridge": Named("AUR", "almost unbiased ridge"),
+    "compound": Named("CU", "compound univariate"),
+    "chen_emura": Named("CE", "Chen–Emura"),
+    "james_stein": Named("JS", "James–Stein"),
+    "components": Named("C", "component regression"),
+    "pls": Named("PLS", "partial least squares"),
+    "pcr": Named("PCR", "principal component"),
 }
 INDEXED = {
     "lam": r"\lambda",
@@ -44,26 +67,24 @@ FUNCTIONS = {
         "msem": "MSEM",
     }.items()
 } | {"det": r"\det", "min": r"\min", "max": r"\max", "rho": r"\hat\rho"}
-_WHOLE_NAMES = {
-    "sigma2": r"\sigma^2",
-    "sigma2_hat": r"\hat\sigma^2",
-    "beta_tilde": r"\tilde\beta",
-    "beta_check": r"\check\beta",
+_SPELLED = {tex[1:]: tex for tex in GREEK.values() if re.fullmatch(r"\\\w+", tex)} | {
+    "sigma2_hat": r"{\hat\sigma^2}",
+    "estimator": r"\tilde\beta",
+    "rival": r"\check\beta",
 }
-_SPELLED_GREEK = {tex[1:]: tex for tex in GREEK.values() if re.fullmatch(r"\\\w+", tex)}
 _CHUNK = 12
 
 
 def name_of(name: str) -> Formula:
     """A letter in italics, with its digits as a subscript; a word upright."""
-    if name in _WHOLE_NAMES:
-        return symbol(_WHOLE_NAMES[name])
+    if name == "sigma2":
+        return symbol(r"\sigma^2")
     stem = name.rstrip("0123456789")
     letter = stem if len(stem) == 1 and stem.isascii() and stem.isalpha() else None
-    letter = letter or GREEK.get(stem) or _SPELLED_GREEK.get(stem)
+    letter = letter or GREEK.get(stem) or _SPELLED.get(stem)
     if letter and len(name) - len(stem) < _CHUNK:
         digits = name[len(stem) :]
-        return with_scripts(symbol(letter), sub=symbol(digits)) if digits else symbol(letter)
+        return scripted(symbol(letter), sub=symbol(digits)) if digits else symbol(letter)
     size = _CHUNK + 6 if name.isascii() else 3
     chunks = [escape(name[at : at + size]) for at in range(0, len(name), size)]
     if len(chunks) == 1 and name.isascii():
@@ -71,20 +92,60 @@ def name_of(name: str) -> Formula:
     return joined([symbol(rf"\text{{\textup{{{chunk}}}}}") for chunk in chunks], gap(ANYWHERE))
 
 
-def numeral(value: Fraction, *, plain: bool = False) -> Formula:
-    """A non-negative number as digits, or () if it has no short decimal form and is not whole."""
+def rational(value: Fraction, *, tall: bool) -> Formula:
+    """Exactly: as a decimal if it has a short one and is no simple fraction."""
+    sign, less, more = ("-", "+", "-") if value < 0 else ("", "-", "+")
+    return symbol(sign) * bool(sign) + _unsigned(abs(value), less, more, tall)
+
+
+def _unsigned(value: Fraction, less: str, more: str, tall: bool) -> Formula:
+    if not 1 < value.denominator < 10 and (found := _short_decimal(value)):
+        return found
+    whole = round(value)
+    if whole and 0 < abs(value - whole) < 1e-6 and (excess := _short_decimal(abs(value - whole))):
+        return _digits(whole) + operator(more if value > whole else less, AT_SUM) + excess
+    top, bottom = _digits(value.numerator), _digits(value.denominator)
+    if value.denominator == 1:
+        return top
+    return (tall and fraction(top, bottom)) or top + gap(AT_PRODUCT) + symbol("/") + bottom
+
+
+def _short_decimal(value: Fraction) -> Formula:
+    """Its decimal form, or () if that has over six figures."""
     try:
-        short = Context(prec=6, traps=[Inexact]).divide(*map(Decimal, value.as_integer_ratio()))
+        exact = Context(prec=6, traps=[Inexact]).divide(*map(Decimal, value.as_integer_ratio()))
     except Inexact:
-        short = None
-    if short is not None and abs(short.adjusted()) > 6 and not plain:
-        power = with_scripts(symbol("10"), sup=symbol(str(short.adjusted())))
-        leading = f"{short.scaleb(-short.adjusted()).normalize():f}"
-        return (
-            power if leading == "1" else symbol(leading) + operator(r"\times", AT_PRODUCT) + power
-        )
-    if value.denominator != 1:
-        return () if short is None else symbol(f"{short:f}")
-    digits = f"{Decimal(value.numerator):f}"
+        return ()
+    return decimal(exact)
+
+
+def decimal(value: Decimal) -> Formula:
+    if abs(value.adjusted()) <= 6:
+        return _breakable(f"{value:f}")
+    leading, _, exponent = f"{value:e}".partition("e")
+    leading = leading.rstrip("0").rstrip(".") if "." in leading else leading
+    power = scripted(symbol("10"), sup=symbol(str(int(exponent))))
+    return (
+        power if leading == "1" else _breakable(leading) + operator(r"\times", AT_PRODUCT) + power
+    )
+
+
+def _digits(whole: int) -> Formula:
+    return _breakable(f"{Decimal(whole):f}")
+
+
+def _breakable(digits: str) -> Formula:
     chunks = [symbol(digits[at : at + _CHUNK]) for at in range(0, len(digits), _CHUNK)]
     return joined(chunks, gap(ANYWHERE * 5))
+
+
+def column(entries: Sequence[Formula]) -> Formula:
+    if len(entries) == 1:
+        return fenced(entries[0])
+    return scripted(fenced(listed(entries)), sup=symbol(r"\top"))
+
+
+def matrix(rows: Sequence[Sequence[Formula]], *, tall: bool) -> Formula:
+    """As a table or, where that would not fit, row after row with semicolons."""
+    by_rows = joined(list(map(listed, rows)), symbol(r";\ ") + gap(AT_WORD))
+    return (tall and rows[0] and grid(rows)) or fenced(by_rows, "[", "]")

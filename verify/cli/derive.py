@@ -1,0 +1,46 @@
+"""`verify derive`."""
+
+from typing import Annotated
+
+import typer
+
+from verify.cli.options import For, Fragment, Json, Let, Tex
+from verify.cli.output import print_json, print_text, progress
+from verify.files import require_writable, write_file
+
+
+def command(
+    estimator: Annotated[str, typer.Argument(help="A formula that is affine in ols.")],
+    where: For = None,
+    let: Let = None,
+    against: Annotated[
+        list[str] | None,
+        typer.Option(metavar="ESTIMATOR", help="A rival besides OLS, ridge and Liu."),
+    ] = None,
+    seconds: Annotated[
+        float | None, typer.Option(help="Time limit for each part.  [default: 10]")
+    ] = None,
+    tex: Tex = None,
+    fragment: Fragment = False,
+    as_json: Json = False,
+) -> None:
+    """Derive and prove the moments, optimal parameters and dominance theorems of an estimator."""
+    from verify.derive.api import derive
+
+    require_writable(tex)
+    with progress() as show:
+        derivation = derive(
+            estimator,
+            ", ".join(where or ()),
+            let=let or (),
+            against=against or (),
+            seconds=seconds,
+            progress=show,
+        )
+    if as_json:
+        print_json(derivation.to_json())
+    else:
+        print_text(repr(derivation))
+    if tex:
+        write_file(tex, derivation.latex(fragment=fragment))
+    raise typer.Exit(0 if derivation.results.as_expected else 1)

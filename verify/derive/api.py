@@ -1,0 +1,58 @@
+"""`derive`: draft each part, and send each statement and each step to the checker."""
+
+from collections.abc import Callable, Sequence
+
+from verify.budget import OutOfBudget, time_limit
+from verify.checking.settings import DEFAULT_SECONDS, Settings
+from verify.derive.checker import Checker
+from verify.derive.derivation import Derivation, Part, plain
+from verify.derive.moments import filter_of
+from verify.derive.outline import Outline, Task
+from verify.derive.statements import written_out
+from verify.errors import InputError
+
+
+def derive(
+    estimator: str,
+    where: str = "",
+    *,
+    let: str | Sequence[str] = (),
+    against: str | Sequence[str] = (),
+    seconds: float | None = None,
+    progress: Callable[[str], None] | None = None,
+) -> Derivation:
+    """Moments, optimal parameters, dominance theorems and known forms of an affine estimator.
+
+    It is compared with OLS, ridge, Liu and each of `against`. `seconds` limits each part.
+    """
+    limit = Settings(seconds=seconds).seconds or DEFAULT_SECONDS
+    lines, rivals = ((x,) if isinstance(x, str) else tuple(x) for x in (let, against))
+    outline = Outline(estimator, where, lines, rivals)
+    checker = Checker(lines)
+    parts = []
+    for task in outline.tasks():
+        if progress:
+            progress(f"{task.section}: {plain(task.title)}")
+        with time_limit(limit):
+            parts.append(_part(task, checker))
+    proved = {item.finding.name for part in parts for item in part.checked if item.result.proved}
+    return Derivation(
+        outline.claim,
+        outline.term,
+        tuple(outline.rivals.values()),
+        tuple(part for part in parts if part.checked or part.notes or part.failure),
+        repr(written_out(filter_of(outline.estimator))) if "filter" in proved else None,
+    )
+
+
+def _part(task: Task, checker: Checker) -> Part:
+    try:
+        draft = task.draft()
+        return Part(
+            task.section, task.title, tuple(map(checker.finding, draft.findings)), draft.notes
+        )
+    except OutOfBudget as failure:
+        return Part(task.section, task.title, failure=str(failure))
+    except InputError as failure:
+        # The user's text has been read, so this is a formula past the limits of the language.
+        return Part(task.section, task.title, failure=f"too large: {str(failure).splitlines()[0]}")

@@ -1,0 +1,69 @@
+"""Sums and products of terms with no needless one, zero or sign."""
+
+from functools import reduce
+
+from verify.language.terms import IDENTITY, OLS, S, Term, make, number, zero_like
+
+Signed = tuple[int, Term]
+"""A sign, and a term with no sign in front."""
+_ONE = number(1)
+
+
+def times(*factors: Term) -> Term:
+    """A product of scalars, then matrices, then a vector, leaving out ones."""
+    kept = [f for f in factors if f is not _ONE]
+    if any(f.type.sizes and f.op != "identity" for f in kept):
+        kept = [f for f in kept if f.op != "identity"]
+    return reduce(lambda a, b: a @ b if a.type.sizes else a * b, kept) if kept else _ONE
+
+
+def negated(term: Term) -> Term:
+    """Minus the term, with the sign on its first factor."""
+    if term.op in ("mul", "matmul", "div"):
+        return make(term.op, negated(term.args[0]), term.args[1])
+    return -term
+
+
+def added(parts: list[Signed]) -> Term:
+    """A sum that begins with a positive part, if it has one."""
+    if any(term.type.kind == "matrix" for _, term in parts):
+        parts = [(sign, t if t.type.sizes else times(t, IDENTITY)) for sign, t in parts]
+    first = next((at for at, (sign, _) in enumerate(parts) if sign > 0), 0)
+    total = parts[first][1] if parts[first][0] > 0 else negated(parts[first][1])
+    for sign, term in parts[:first] + parts[first + 1 :]:
+        total = total + term if sign > 0 else total - term
+    return total
+
+
+def raised(base: Term, power: int) -> Term:
+    return base if power == 1 else make("inv", base) if power == -1 else make("pow", base, power)
+
+
+def square(vector: Term) -> Term:
+    return zero_like(S) if vector.op == "zero" else make("outer", vector, vector)
+
+
+def apply(matrix: Term, vector: Term) -> Term:
+    if matrix.op == "zero":
+        return zero_like(OLS)
+    if matrix.op == "mul" and matrix.args[1].op == "identity":
+        return matrix.args[0] * vector
+    return vector if matrix.op == "identity" else matrix @ vector
+
+
+def plus(first: Term, second: Term) -> Term:
+    """A sum that leaves out a zero, and subtracts where the second begins with a minus."""
+    if "zero" in (first.op, second.op):
+        return second if first.op == "zero" else first
+    size = without_minus(second)
+    return first + second if size is None else first - size
+
+
+def without_minus(term: Term) -> Term | None:
+    """Minus the term, if it begins with a minus sign."""
+    if term.op in ("mul", "matmul", "div"):
+        size = without_minus(term.args[0])
+        return size and make(term.op, size, term.args[1])
+    if term.op == "num" and term.value < 0:
+        return -term
+    return term.args[0] if term.op == "neg" else None

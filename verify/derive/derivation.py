@@ -1,0 +1,110 @@
+"""A derivation: its findings, each with the verdict of the checker."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from verify.checking.result import Result, Results
+from verify.derive.findings import Finding, Prose, Step
+from verify.derive.statements import written_out
+from verify.language import Claim, Term
+from verify.language.terms import subterms
+
+
+@dataclass(frozen=True)
+class Checked:
+    finding: Finding
+    result: Result
+    steps: tuple[tuple[Step, Result], ...]
+
+    @property
+    def abbreviations(self) -> list[Term]:
+        """Those that the statement uses; the others serve its proof."""
+        used = set(subterms(self.finding.statement))
+        return [letter for letter in self.finding.abbreviations if letter in used]
+
+    def to_json(self) -> dict[str, Any]:
+        steps = [{**result.to_json(), "by": plain(step.reason)} for step, result in self.steps]
+        return {**self.result.to_json(), "steps": steps}
+
+
+@dataclass(frozen=True)
+class Part:
+    section: str
+    title: Prose
+    checked: tuple[Checked, ...] = ()
+    notes: tuple[Prose, ...] = ()
+    failure: str | None = None
+    """Why the part could not be derived."""
+
+    @property
+    def conditions(self) -> tuple[Term, ...]:
+        """Those that all its findings share."""
+        first, *rest = [item.finding.conditions for item in self.checked] or [()]
+        return tuple(c for c in first if all(c in others for others in rest))
+
+
+@dataclass(frozen=True, repr=False)
+class Derivation:
+    """Index it by the name of a result, as in `derivation["bias2"]`."""
+
+    request: Claim
+    """The estimator as it was given, with its conditions and definitions."""
+    estimator: Term
+    rivals: tuple[Term, ...]
+    parts: tuple[Part, ...]
+    filter: str | None
+    """The factor that multiplies the i-th coordinate of OLS, once that is proved."""
+
+    @cached_property
+    def checked(self) -> tuple[Checked, ...]:
+        return tuple(item for part in self.parts for item in part.checked)
+
+    @property
+    def results(self) -> Results:
+        return Results(tuple(item.result for item in self.checked))
+
+    @property
+    def same_as(self) -> list[str]:
+        """The named estimators that it is proved to be."""
+        proved = (item.finding for item in self.checked if item.result.proved)
+        forms = (f.statement.args[1] for f in proved if f.name.startswith("same-as-"))
+        return [repr(written_out(form)) for form in forms]
+
+    def __getitem__(self, name: str) -> Result:
+        return self.results[name]
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "estimator": self.request.text,
+            "for": self.request.where,
+            "filter": self.filter,
+            "same_as": self.same_as,
+            "results": [item.to_json() for item in self.checked],
+            "notes": [plain(note) for part in self.parts for note in part.notes],
+            "not_derived": [
+                {"part": plain(part.title), "reason": part.failure}
+                for part in self.parts
+                if part.failure
+            ],
+        }
+
+    def latex(self, *, fragment: bool = False) -> str:
+        """A standalone document, or a fragment to `\\input`."""
+        from verify.report.latex.derivation import derivation_document
+
+        return derivation_document(self, fragment=fragment)
+
+    def __repr__(self) -> str:
+        from verify.report.derivation import derivation_note
+
+        return derivation_note(self)
+
+    def _repr_markdown_(self) -> str:
+        from verify.report.latex.notebook import derivation_markdown
+
+        return derivation_markdown(self)
+
+
+def plain(prose: Prose) -> str:
+    return "".join(map(str, prose))

@@ -1,0 +1,140 @@
+"""An affine estimator C @ ols + c: its matrices and, where C is a function of S, its filter."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+from verify.derive.algebra import NOISE, ZERO, Atom, Expr, factored, tidy
+from verify.derive.building import apply, plus, square, times, without_minus
+from verify.derive.setting import Piecewise, Setting
+from verify.derive.spectrum import WHOLE, Block, Coordinates, NotSpectral, blocks_of
+from verify.errors import InputError
+from verify.language.elaborate import builtin
+from verify.language.moments import linear_part
+from verify.language.rewrite import substitute
+from verify.language.terms import BETA, MODEL, OLS, SIGMA2, S, Term, X, Y, make, subterms, zero_like
+from verify.language.typing_rules import REAL
+
+
+@dataclass(frozen=True)
+class Profile:
+    """The i-th coordinate, filter * (that of ols) + offset, with its bias and variance."""
+
+    block: Block
+    filter: Expr
+    offset: Expr
+    bias: Expr
+    variance: Expr
+
+    @property
+    def risk(self) -> Expr:
+        return self.variance + self.bias**2
+
+
+def parameters_of(term: Term) -> list[Term]:
+    """The user's variables in a term, in reading order."""
+    shown = subterms(*term.args[1:], term) if term.op == "named" else subterms(term)
+    return [t for t in shown if t.op == "var" and t in term.free and t not in MODEL]
+
+
+class Estimator:
+    def __init__(self, term: Term, setting: Setting) -> None:
+        self.term = term
+        self.setting = setting
+
+    def moment(self, name: str) -> Term:
+        return builtin(name, self.term)
+
+    @cached_property
+    def _formula(self) -> Term:
+        """Its formula, in S and ols alone if it can be."""
+        return self.setting.simplify(self.term) if X in self.term.free else self.term
+
+    @cached_property
+    def profiles(self) -> tuple[Profile, ...]:
+        """One for each block of coordinates; none if C is not a function of S."""
+        return self.profiles_beside(self)
+
+    def profiles_beside(self, other: "Estimator") -> tuple[Profile, ...]:
+        """On blocks that suit both estimators."""
+        formulas = sorted((self._formula, other._formula), key=repr)
+        try:
+            return tuple(map(self._profile, blocks_of(*formulas)))
+        except NotSpectral:
+            return ()
+        except ZeroDivisionError:
+            raise InputError(f"`{self.term}` divides by zero, whatever the data") from None
+
+    def _profile(self, block: Block) -> Profile:
+        setting = self.setting
+        value = Coordinates(setting.index, block, setting.equal)(self._formula)
+        observed, true = setting.coordinate(OLS), setting.coordinate(BETA)
+        factor, offset = tidy(value.diff(observed)), tidy(value.xreplace({observed: ZERO}))
+        bias = tidy((factor - 1) * true + offset)
+        return Profile(block, factor, offset, bias, tidy(NOISE * factor**2 / setting.eigenvalue))
+
+    def pieces(self, formula: Callable[[Profile], Expr]) -> Piecewise:
+        return [(profile.block, formula(profile)) for profile in self.profiles]
+
+    @cached_property
+    def tunable(self) -> list[Atom]:
+        """The real parameters that its filter and offset are rational functions of."""
+        atoms = {a for p in self.profiles for a in p.filter.free_symbols | p.bias.free_symbols}
+        hidden = {v for atom in atoms if atom.term.op != "var" for v in atom.term.free}
+        real = (v for v in parameters_of(self.term) if v.type == REAL and v not in hidden)
+        return [Atom(v) for v in real if Atom(v) in atoms]
+
+    @cached_property
+    def data(self) -> Term:
+        return Y if Y in self._formula.free else OLS
+
+    @cached_property
+    def matrix(self) -> Term:
+        if self.profiles:
+            return self.setting.array(self.pieces(lambda p: p.filter))
+        return self.setting.simplify(linear_part(self._formula)[1])
+
+    @cached_property
+    def offset(self) -> Term:
+        if self.profiles:
+            return self.setting.array(self.pieces(lambda p: p.offset), OLS)
+        zeros = {OLS: zero_like(OLS), Y: zero_like(Y)}
+        return self.setting.simplify(substitute(self._formula, zeros))
+
+    def at(self, data: Term) -> Term:
+        """C @ data + c."""
+        return plus(apply(self.matrix, data), self.offset)
+
+    @cached_property
+    def expectation(self) -> Term:
+        return self.at(X @ BETA if self.data is Y else BETA)
+
+    @cached_property
+    def bias(self) -> Term:
+        if self.profiles:
+            return self.setting.array(self.pieces(lambda p: p.bias), OLS)
+        return self.setting.simplify(self.expectation - BETA)
+
+    @cached_property
+    def bias_square(self) -> Term:
+        """The bias times its transpose, with the scalars in front where it is f(S) times a vector."""
+        setting, bias = self.setting, self.bias
+        if len(self.profiles) == 1 and setting.is_function_of_eigenvalue(self.profiles[0].bias):
+            signal, scale = factored(self.profiles[0].bias).split(setting.write.has_coordinate)
+            if length := setting.as_length(WHOLE, signal.expr**2):
+                varying, fixed = scale.split(setting.varies)
+                side = setting.array([(WHOLE, varying.expr)])
+                side = without_minus(side) or side
+                return times(setting.write(fixed.expr**2), side, square(length[1].args[1]), side)
+        return square(without_minus(bias) or bias)
+
+    def sandwich(self, matrix: Term) -> tuple[Term, ...]:
+        """The factors of the covariance over σ², given C."""
+        return (matrix, matrix.T) if self.data is Y else (matrix, make("inv", S), matrix.T)
+
+    @cached_property
+    def covariance(self) -> Term:
+        if self.profiles:
+            return self.setting.array(self.pieces(lambda p: p.variance))
+        first, *rest = self.sandwich(self.matrix)
+        return self.setting.simplify.product(SIGMA2 * first, *rest)

@@ -1,0 +1,112 @@
+"""The user's request, read and checked, and the parts of the section that answers it."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+from verify.derive.dominance import dominance
+from verify.derive.estimator import Estimator
+from verify.derive.existence import existence, slopes
+from verify.derive.findings import Draft, Prose, say
+from verify.derive.moments import matrix_moments, scalar_risk
+from verify.derive.optimum import optimal_parameters
+from verify.derive.recognition import known_forms
+from verify.derive.setting import Setting
+from verify.derive.statements import stated_conditions
+from verify.language import Claim, parse_expression
+from verify.language.definitions import read_definitions
+from verify.language.elaborate import builtin
+from verify.language.functions import labelled
+from verify.language.moments import refuse_tied_parameters
+from verify.language.rewrite import fresh
+from verify.language.source import Source
+from verify.language.terms import MODEL, OLS, Term, compare, conjunction, variable
+from verify.language.typing_rules import INT, IllFormed, same_shape
+
+_USUAL = {"ols": "OLS", "ridge": "ridge", "liu": "Liu"}
+
+
+@dataclass(frozen=True)
+class Task:
+    section: str
+    title: Prose
+    draft: Callable[[], Draft]
+
+
+class Outline:
+    """Raises `InputError` unless the estimator and its rivals are affine p-vectors."""
+
+    def __init__(
+        self, estimator: str, where: str, let: Sequence[str], against: Sequence[str]
+    ) -> None:
+        texts = [(estimator, "estimator"), *((rival, "against") for rival in against)]
+        claims = [parse_expression(text, where, let, role=role) for text, role in texts]
+        # A variable that is an index in one of them is an integer in all.
+        integers = {v.name for claim in claims for v in claim.variables if v.type == INT}
+        for position, (text, role) in enumerate(texts):
+            missed = [
+                v.name for v in claims[position].variables if v.name in integers and v.type != INT
+            ]
+            if missed:
+                declared = "".join(f"{name} in Integer, " for name in missed)
+                claims[position] = parse_expression(text, declared + where, let, role=role)
+            _require_affine(claims[position], role)
+        self.claim = claims[0]
+        self.taken = [term for c in claims for term in (c.body, *c.variables)]
+        self.taken += [variable(name) for name in read_definitions(let)]
+        self.term = self._with_name("estimator", self.claim)
+        self.rivals = {c.text.strip(): self._with_name("rival", c) for c in claims[1:]}
+
+    def _with_name(self, name: str, claim: Claim) -> Term:
+        term = claim.body
+        if term.op in ("named", "var"):
+            return term
+        self.taken.append(fresh(name, "real", self.taken))
+        parameters = (v for v in claim.variables if v in term.free)
+        return labelled(self.taken[-1].name, term, *parameters, builtin=False)
+
+    def _setting(self, *terms: Term, extra: Sequence[Term] = ()) -> Setting:
+        """With the user's conditions, except those on variables that have nothing to do with it."""
+        own = frozenset().union(*(term.free for term in terms)).difference(MODEL)
+        for _ in self.claim.conditions:
+            own = own.union(
+                *(c.free.difference(MODEL) for c in self.claim.conditions if c.free & own)
+            )
+        kept = [c for c in stated_conditions(self.claim) if c.free & own or c.free <= set(MODEL)]
+        return Setting([*kept, *extra], self.taken)
+
+    @cached_property
+    def estimator(self) -> Estimator:
+        return Estimator(self.term, self._setting(self.term))
+
+    def tasks(self) -> Iterator[Task]:
+        for section, title, derive in (
+            ("Moments", "moments", matrix_moments),
+            ("Moments", "risk", scalar_risk),
+            ("Is it new?", "known forms", known_forms),
+            ("Improving on OLS", "slopes at OLS", slopes),
+            ("Improving on OLS", "existence", existence),
+            ("The optimal parameter", "optimal parameter", optimal_parameters),
+        ):
+            yield Task(section, say(title), partial(derive, self.estimator))
+        k, d = (fresh(name, "real", self.taken) for name in ("k1", "d1"))
+        usual: dict[str, tuple[Term, list[Term]]] = {
+            "ols": (OLS, []),
+            "ridge": (builtin("ridge", k), [compare(k, ">", 0)]),
+            "liu": (builtin("liu", d), [conjunction(compare(0, "<", d), compare(d, "<", 1))]),
+        }
+        for label, (rival, extra) in (usual | {t: (r, []) for t, r in self.rivals.items()}).items():
+            setting = self._setting(self.term, rival, extra=extra)
+            draft = partial(dominance, self.term, rival, label, setting)
+            title = say(f"against {_USUAL[label]}") if label in _USUAL else say("against {}", rival)
+            yield Task("Dominance", title, draft)
+
+
+def _require_affine(claim: Claim, role: str) -> None:
+    body, source = claim.body, Source(claim.text, role)
+    try:
+        if not same_shape(body.type, OLS.type):
+            raise IllFormed(f"an estimator is {OLS.type}, such as `ridge(k)`; this is {body.type}")
+        refuse_tied_parameters([*claim.conditions, builtin("mse", body)])
+    except IllFormed as failure:
+        raise source.error_at(0, len(claim.text), str(failure)) from None

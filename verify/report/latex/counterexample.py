@@ -1,0 +1,78 @@
+"""A counterexample: the point, and the value there of each side."""
+
+from fractions import Fraction
+
+from verify.exact import Refuted
+from verify.exact.failures import Failure
+from verify.language import Term, parse_expression
+from verify.language.terms import MODEL
+from verify.report.counterexample import digits_that_tell_apart, rounded
+from verify.report.latex import layout
+from verify.report.latex.layout import AT_RELATION, Formula, fenced, listed, operator, symbol
+from verify.report.latex.markup import Latex
+from verify.report.latex.notation import formula, relation
+from verify.report.latex.sentences import math, sentence
+from verify.report.latex.symbols import column, decimal, matrix, name_of, rational
+from verify.report.prose import listed as in_words
+
+_SYMBOLS = {term.name: formula(term) for term in MODEL} | {"eigenvectors": symbol("V")}
+# A fraction that is harder to read also gets its decimal value, and a very wide one only that.
+_EASY_DENOMINATOR, _WIDEST_EXACT = 12, 10
+
+
+def counterexample(refuted: Refuted, markup: Latex) -> str:
+    point = refuted.point
+    values = [symbol("p") + relation("==") + symbol(str(point.p))]
+    for name, value in point.items():
+        if name != "p":
+            values.append((_SYMBOLS.get(name) or name_of(name)) + relation("==") + _value(value))
+    parts = ["Take", markup.display(values, ".")]
+    if "eigenvectors" in point:
+        parts.append("The columns of $V$ are eigenvectors of $S$.")
+    for position, failure in enumerate(refuted.failures):
+        parts.append(_failure(failure, "Also" if position else "Then", markup))
+    return markup.proof(sentence(*parts), "Counterexample")
+
+
+def _failure(failure: Failure, opening: str, markup: Latex) -> str:
+    indices = [name_of(n) + relation("==") + symbol(str(v)) for n, v in failure.indices.items()]
+    opening += f", at {in_words(list(map(markup.inline, indices)))}," if indices else ""
+    digits = digits_that_tell_apart(failure.sides)
+    sides = zip(failure.statement.args, failure.sides, strict=True)
+    shown = [_side(term, value, digits) for term, value in sides if term.op not in ("num", "zero")]
+    truth = "true" if failure.holds else "false"
+    verdict = f"{math(failure.statement, markup)} is {truth}."
+    if not shown:
+        return f"{opening} {verdict}"
+    return sentence(opening, markup.display(shown, ","), "so", verdict)
+
+
+def _side(term: Term, value: object, digits: int) -> Formula:
+    shown = formula(term) + relation("==") + _value(value)
+    if not isinstance(value, Fraction) or value.denominator <= _EASY_DENOMINATOR:
+        return shown
+    near = rounded(value, digits)
+    if near == value:
+        return formula(term) + relation("==") + decimal(near)
+    lead = shown if layout.width(_value(value)) <= _WIDEST_EXACT else formula(term)
+    return lead + operator(r"\approx", AT_RELATION) + decimal(near)
+
+
+def _value(value: object) -> Formula:
+    if isinstance(value, int | Fraction):
+        return rational(Fraction(value), tall=True)
+    if not isinstance(value, tuple):
+        return formula(parse_expression(str(value)).body)
+    if not value or not isinstance(value[0], tuple):
+        return column(list(map(_entry, value)))
+    off_diagonal = (entry for i, row in enumerate(value) for j, entry in enumerate(row) if i != j)
+    if len(value) == len(value[0]) > 1 and all(entry == 0 for entry in off_diagonal):
+        diagonal = [_entry(row[i]) for i, row in enumerate(value)]
+        return symbol(r"\operatorname{diag}") + fenced(listed(diagonal))
+    return matrix([list(map(_entry, row)) for row in value], tall=True)
+
+
+def _entry(value: object) -> Formula:
+    if isinstance(value, int | Fraction):
+        return rational(Fraction(value), tall=False)
+    return formula(parse_expression(str(value)).body, tall=False)

@@ -1,0 +1,159 @@
+"""A derivation as a section of a paper."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from string import ascii_lowercase
+
+from verify.derive.derivation import Checked, Derivation, Part
+from verify.language import Term
+from verify.report.latex.claims import unproved
+from verify.report.latex.displays import Chain
+from verify.report.latex.document import document
+from verify.report.latex.glossary import glossary
+from verify.report.latex.layout import Formula
+from verify.report.latex.markup import Latex, paragraphs
+from verify.report.latex.notation import formula, relation
+from verify.report.latex.sentences import (
+    chained,
+    equations,
+    hypotheses,
+    math,
+    own_definitions,
+    prose,
+    sentence,
+)
+
+_UNPROVED = r"; \textbf{not proved}"
+_ASSURANCE = """Each theorem holds for every $p$, wherever its terms are defined. Each theorem, and
+each displayed step unless it is marked otherwise, was proved by the kernel of \\textsf{verify}."""
+
+
+def derivation_document(derivation: Derivation, *, fragment: bool = False) -> str:
+    markup = Latex(fragment=fragment)
+    notation = glossary(terms_of(derivation), derivation.request, markup)
+    title = f"Properties of the estimator {math(derivation.estimator, markup)}"
+    return document(
+        paragraphs(notation, _ASSURANCE, theory(derivation, markup)), title, fragment=fragment
+    )
+
+
+def terms_of(derivation: Derivation) -> list[Term]:
+    """Every formula that the section shows."""
+    own = own_definitions(derivation.request, derivation.estimator, *derivation.rivals)
+    terms = [derivation.estimator, *(body for _, body in own)]
+    for finding in (item.finding for item in derivation.checked):
+        terms += [finding.statement, *finding.conditions, *(s.statement for s in finding.steps)]
+        terms += [letter.args[0] for letter in finding.abbreviations]
+    return terms
+
+
+def theory(derivation: Derivation, markup: Latex) -> str:
+    own = own_definitions(derivation.request, derivation.estimator, *derivation.rivals)
+    blocks = [sentence("Consider", equations(own, markup, "."))] if own else []
+    for section, parts in groupby(derivation.parts, lambda part: part.section):
+        blocks.append(markup.heading(markup.text(section)))
+        blocks += [block for part in parts for block in _part(part, markup)]
+    return paragraphs(*blocks)
+
+
+def _part(part: Part, markup: Latex) -> Iterator[str]:
+    title = prose(part.title, markup)
+    proved = [item for item in part.checked if item.result.proved]
+    if proved:
+        yield _theorem(title, proved, part.conditions, markup)
+        if markup.with_proofs:
+            yield _proof(proved, markup)
+        yield " ".join(prose(item.finding.remark, markup) for item in proved)
+    for item in part.checked:
+        if not item.result.proved:
+            body = sentence(
+                _opening([item], part.conditions, markup), _item(item, part.conditions, markup)
+            )
+            yield unproved(item.result, title, body, markup)
+    yield " ".join(prose(note, markup) for note in part.notes)
+    if part.failure:
+        yield f"Not derived ({title}): {markup.text(part.failure)}."
+
+
+def _opening(items: Sequence[Checked], shared: Sequence[Term], markup: Latex) -> str:
+    """The hypotheses that the items share, with the domain of each variable that is in them all."""
+    first, *rest = (item.result.claim.variables for item in items)
+    common = [v for v in first if all(v in others for others in rest)]
+    given = hypotheses(common, shared, markup, ".")
+    return sentence("Suppose that", given) if given else ""
+
+
+def _marks(items: Sequence[Checked]) -> list[str]:
+    return [f"({ascii_lowercase[at % 26] * (1 + at // 26)})" for at in range(len(items))]
+
+
+def _are_formulas(items: Sequence[Checked]) -> bool:
+    """Equations that need no words, and are set as one display."""
+    return not any(item.finding.lead for item in items)
+
+
+def _theorem(title: str, items: Sequence[Checked], shared: Sequence[Term], markup: Latex) -> str:
+    opening = _opening(items, shared, markup)
+    if _are_formulas(items):
+        blocks = []
+        for own, run in groupby(items, lambda item: _own_conditions(item, shared)):
+            given = hypotheses((), own, markup, ",")
+            lead = "Also" if blocks else "Then" if opening else "We have"
+            chains = [Chain(*_sides(item.finding.statement)) for item in run]
+            blocks.append(
+                sentence(f"{lead}, for" if given else lead, given, markup.aligned(chains, "."))
+            )
+        body = sentence(opening, *blocks)
+    elif len(items) == 1:
+        body = sentence(opening, _item(items[0], shared, markup))
+    else:
+        marked = zip(_marks(items), items, strict=True)
+        listed = [markup.item(mark, _item(item, shared, markup)) for mark, item in marked]
+        body = paragraphs(opening or "The following hold.", *listed)
+    return markup.statement("theorem", title, body)
+
+
+def _sides(equation: Term) -> tuple[Formula, list[tuple[Formula, str]]]:
+    return formula(equation.args[0]), [(relation("==") + formula(equation.args[1]), "")]
+
+
+def _own_conditions(item: Checked, shared: Sequence[Term]) -> list[Term]:
+    return [condition for condition in item.finding.conditions if condition not in shared]
+
+
+def _item(item: Checked, shared: Sequence[Term], markup: Latex) -> str:
+    finding = item.finding
+    lead = prose(finding.lead, markup) or "We have"
+    given = hypotheses((), _own_conditions(item, shared), markup, ",")
+    if given and lead.endswith(","):
+        lead = sentence(lead, "if", given, "then")
+    elif given:
+        lead = sentence("For", given, lead[0].lower() + lead[1:])
+    letters = [(letter, letter.args[0]) for letter in item.abbreviations]
+    shown = markup.display([formula(finding.statement)], "," if letters else ".")
+    return sentence(lead, shown, *(["where", equations(letters, markup, ".")] if letters else []))
+
+
+def _proof(items: Sequence[Checked], markup: Latex) -> str:
+    if _are_formulas(items) or len(items) == 1:
+        return markup.proof(_argument(items, markup))
+    first, *rest = zip(_marks(items), (_argument([item], markup) for item in items), strict=True)
+    return markup.proof(paragraphs(sentence(*first), *(markup.item(*pair) for pair in rest)))
+
+
+def _argument(items: Sequence[Checked], markup: Latex) -> str:
+    steps = [
+        (step.statement, prose(step.reason, markup) + _UNPROVED * (not result.proved))
+        for item in items
+        for step, result in item.steps
+    ]
+    if not steps:
+        return "This holds by definition."
+    stated = {letter for item in items for letter in item.abbreviations}
+    used = dict.fromkeys(t for item in items for t in item.finding.abbreviations if t not in stated)
+    letters = [(letter, letter.args[0]) for letter in used]
+    opening = sentence("Write", equations(letters, markup, "."), "Then") if letters else "We have"
+    closing = prose(items[-1].finding.closing, markup)
+    return sentence(
+        opening, chained(steps, markup, "." if closing else ","), closing or "as stated."
+    )

@@ -1,0 +1,93 @@
+"""The few things that differ between a LaTeX document and a notebook's Markdown."""
+
+import re
+from collections.abc import Sequence
+
+from verify.report.latex import displays, layout, text
+from verify.report.latex.displays import Chain
+from verify.report.latex.layout import Formula
+
+
+class Latex:
+    with_proofs = True
+    proved_mark = ""
+
+    def __init__(self, *, fragment: bool = False) -> None:
+        self.line = layout.FRAGMENT_LINE if fragment else layout.DOCUMENT_LINE
+
+    def text(self, words: str) -> str:
+        return text.escape(words)
+
+    def note(self, words: str) -> str:
+        return text.paragraphs(words)
+
+    def code(self, words: str) -> str:
+        return text.code(words)
+
+    def inline(self, formula: Formula) -> str:
+        return f"${layout.flat(formula, breakable=True)}$"
+
+    def display(self, formulas: Sequence[Formula], ending: str = "") -> str:
+        return f"\n{displays.display(formulas, ending, self.line)}\n"
+
+    def aligned(self, chains: Sequence[Chain], ending: str) -> str:
+        return f"\n{displays.aligned(chains, ending, self.line)}\n"
+
+    def item(self, mark: str, body: str) -> str:
+        return rf"\smallskip\noindent\textup{{{mark}}}\enspace {body}"
+
+    def heading(self, title: str) -> str:
+        return rf"\subsection*{{{title}}}"
+
+    def statement(self, kind: str, title: str, body: str, label: str = "") -> str:
+        opening = rf"\begin{{{kind}}}[{{{title}}}]" + (rf"\label{{{label}}}" if label else "")
+        return f"{opening}\n{body.strip()}\n\\end{{{kind}}}"
+
+    def proof(self, body: str, title: str = "") -> str:
+        opening = r"\begin{proof}" + (f"[{title}]" if title else "")
+        return f"{opening}\n{body.strip()}\n\\end{{proof}}"
+
+
+class Markdown(Latex):
+    """Statements and counterexamples, without the proofs."""
+
+    with_proofs = False
+    proved_mark = "; proved for every $p$"
+
+    def text(self, words: str) -> str:
+        # Each in an element of its own, so that MathJax cannot pair two as its delimiters.
+        special = r"[\\`*_{}\[\]<>&#$|~!]"
+        return re.sub(special, lambda c: f"<span>&#{ord(c[0])};</span>", re.sub(r"\s+", " ", words))
+
+    def note(self, words: str) -> str:
+        return "\n\n".join(map(self.text, re.split(r"\n\s*\n", words.strip())))
+
+    def code(self, words: str) -> str:
+        return f"<code>{self.text(words)}</code>"
+
+    def inline(self, formula: Formula) -> str:
+        return f"${layout.flat(formula)}$"
+
+    def display(self, formulas: Sequence[Formula], ending: str = "") -> str:
+        rows = [r" \\ &\qquad {}".join(layout.break_lines(f, 1.5 * self.line)) for f in formulas]
+        body = r", \\ &".join(rows)
+        return f"\n\n$$\\begin{{aligned}} &{body}{ending} \\end{{aligned}}$$\n\n"
+
+    def aligned(self, chains: Sequence[Chain], ending: str) -> str:
+        return self.display([sum((f for f, _ in links), start) for start, links in chains], ending)
+
+    def item(self, mark: str, body: str) -> str:
+        return f"{mark} {body}"
+
+    def heading(self, title: str) -> str:
+        return f"#### {title}"
+
+    def statement(self, kind: str, title: str, body: str, label: str = "") -> str:
+        return f"**{kind.title()}** ({title}). {body.strip()}"
+
+    def proof(self, body: str, title: str = "") -> str:
+        return f"*{title or 'Proof'}.* {body.strip()}"
+
+
+def paragraphs(*parts: str) -> str:
+    return "\n\n".join(part.strip() for part in parts if part.strip())
