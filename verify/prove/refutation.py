@@ -8,6 +8,7 @@ from verify.budget import check_time
 from verify.kernel.formulas import (
     ANY_SIGN,
     NEGATIVE,
+    NONZERO,
     POSITIVE,
     ZERO,
     Formula,
@@ -15,7 +16,7 @@ from verify.kernel.formulas import (
     has_sign,
 )
 from verify.kernel.polynomials import Poly, Ring
-from verify.kernel.signs import Branch, Split, Step
+from verify.kernel.signs import Branch, Combine, Split, Step
 from verify.prove.indices import IndexBounds, factors_in, is_index
 from verify.prove.moves import Moves, case_split
 
@@ -58,7 +59,7 @@ def find_refutation(
     return Refutation(steps, [at for at in range(len(formulas)) if why >> at & 1])
 
 
-def settle_indices(branch: Branch) -> Iterator[Step]:
+def settle_indices(branch: Branch) -> Iterator[Combine]:
     """Steps that decide what can be decided about the indices. The caller applies each."""
     while True:
         branch.settle()
@@ -69,7 +70,7 @@ def settle_indices(branch: Branch) -> Iterator[Step]:
             yield contradiction
             continue
         wanted = dict.fromkeys(f for formula, _ in branch.pending for f in factors_in(formula))
-        wanted.update((f, None) for f, (signs, _) in branch.known.items() if signs == 5)
+        wanted.update((f, None) for f, (signs, _) in branch.known.items() if signs == NONZERO)
         steps = [s for f in wanted if is_index(branch, f) for s in bounds.deductions(f)[1]]
         if not steps:
             return
@@ -91,7 +92,6 @@ class _Search:
         while True:
             check_time()
             for step in settle_indices(branch):
-                assert not isinstance(step, Split)
                 trail.append((next(self._bits), step))
                 branch.apply(step, trail[-1][0])
             if branch.closed is not None:

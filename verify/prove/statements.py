@@ -1,0 +1,264 @@
+"""What follows from statements that are not comparisons of numbers: pd, within, any, A == B."""
+
+from verify.kernel.logic import invertible, negate
+from verify.kernel.spectrum import eigenvalue
+from verify.language import Term
+from verify.language.terms import P, S, X, Y, compare, conjuncts, make, number, zero_like
+from verify.prove.algebra import total
+from verify.prove.context import Context
+from verify.prove.identities import System, combination
+from verify.prove.lines import Line, axiom, fact, named_witness
+
+_MAX_DISTANCE = 2
+
+
+def is_filter(matrix: Term) -> bool:
+    """Whether a matrix is a function of S."""
+    return eigenvalue(matrix, number(1)) is not None
+
+
+class Statements:
+    def __init__(self, context: Context) -> None:
+        self.context, self.translator = context, context.translator
+        self.literals = context.live_literals()
+
+    def add_consequences(self, *, thorough: bool) -> None:
+        context = self.context
+        for _ in range(4):
+            before = len(context.lines)
+            for literal, distance in self.literals.items():
+                if distance <= _MAX_DISTANCE or (
+                    literal.op == "compare" and literal.args[0].op == "det"
+                ):
+                    self._open(literal, distance, thorough)
+            if len(context.lines) == before:
+                break
+            self.literals = context.live_literals()
+        self._rewrite()
+
+    def _open(self, literal: Term, distance: int, thorough: bool) -> None:
+        context = self.context
+        denied = literal.op in ("not", "any") or literal.value == "!="
+        if literal.op == "compare" and literal.args[0].op == "det":
+            if literal.args[1] is not number(0) or literal.value not in ("==", "!="):
+                literal = compare(literal.args[0], "!=", 0)
+            denied = literal.value == "=="
+        statement = negate(literal) if denied else literal
+        if statement.op in ("pd", "psd") and not denied:
+            self._quadratic_forms(statement, distance, thorough)
+        if statement.op == "all" and not denied:
+            return
+        if denied and statement.op == "compare" and statement.value == "==":
+            # Only an inequation that is known to hold is worth the search.
+            if not context.judge(literal) or not (
+                thorough or is_filter(statement.args[0] - statement.args[1])
+            ):
+                return
+        if not context.first_time("opened", literal):
+            return
+        matrix = self._subject(statement)
+        if matrix is not None and is_filter(matrix):
+            self._by_spectrum(statement, denied, distance)
+        elif statement.op in ("pd", "psd"):
+            if not self._rank_one(statement.args[0], distance) and denied:
+                self._name(literal, distance, "vector", statement.args[0].type.sizes[0])
+        elif literal.op == "any":
+            self._name(literal, distance, "int")
+        elif literal.op == "within" and not distance and literal.args[1].op != "krylov":
+            member, space = literal.args
+            self._name(
+                literal, distance, member.type.kind, space.type.sizes[1], *member.type.sizes[1:]
+            )
+        elif literal.op == "call":
+            context.add(axiom("definition", literal), distance + 1)
+        elif denied and matrix is not None and statement.value == "!=":
+            if not distance or thorough:
+                self._name(literal, distance, "vector", matrix.type.sizes[0])
+        elif denied and statement.op == "compare":
+            self._unequal(literal, distance)
+
+    @staticmethod
+    def _subject(statement: Term) -> Term | None:
+        """The matrix whose eigenvalues would decide the statement."""
+        if statement.op in ("pd", "psd"):
+            return statement.args[0]
+        if statement.op == "compare":
+            left, right = statement.args
+            return left.args[0] if left.op == "det" else left - right
+        return None
+
+    def _name(self, literal: Term, distance: int, kind: str, *sizes: Term) -> None:
+        self.context.add(named_witness(literal, self.context.new_name(kind, *sizes)), distance)
+
+    def _by_spectrum(self, statement: Term, denied: bool, distance: int) -> None:
+        context = self.context
+        if statement.op == "pd" and statement.args[0] in (S, make("inv", S)):
+            context.add(fact("metric"), distance)
+            return
+        # Settling a side condition once is much cheaper than carrying it into every case.
+        if context.judge(statement) is None:
+            if denied and (line := context.prove(statement, 0, axiom("spectrum", statement))):
+                context.done["opened", statement] = None
+                context.add(line, _MAX_DISTANCE + 1)
+                return
+        context.add(axiom("spectrum", statement), min(distance, _MAX_DISTANCE))
+
+    def _unequal(self, literal: Term, distance: int) -> None:
+        left, right = literal.args
+        if left.type.kind == "matrix":
+            self._name(literal, distance, "vector", left.type.sizes[1])
+            return
+        if left.type.sizes == (P,):
+            self.context.add(fact("eigenbasis", x=left - right), distance)
+        if left.type.sizes != (P,) or any(t.op == "named" for t in self._letters(left - right)):
+            self.context.add(fact("length", x=left - right), distance)
+
+    def _letters(self, term: Term) -> list[Term]:
+        letters = self.translator.alphabet.letters
+        return [letters[x].term for word in self.translator.array(term) for x in word]
+
+    def _rank_one(self, matrix: Term, distance: int) -> bool:
+        """Write the matrix as A − c·xx', taking a term that is subtracted if there is one."""
+        summands = [(c, m) for c, m in _summands(matrix, number(1)) if self.translator.array(m)]
+        squares = [(c, m) for c, m in summands if m.op == "outer" and m.args[0] is m.args[1]]
+        if not squares or len(summands) == 1:
+            return False
+        scale, square = max(squares, key=lambda s: bool(self.context.judge(compare(s[0], "<=", 0))))
+        rest = total(
+            [c * m for c, m in summands if (c, m) != (scale, square)] or [zero_like(matrix)]
+        )
+        self.context.add(fact("rank-one", A=rest, c=-scale, x=square.args[0]), distance)
+        return True
+
+    def _quadratic_forms(self, statement: Term, distance: int, thorough: bool) -> None:
+        """A definite matrix is used on each vector that the goal names."""
+        matrix = statement.args[0]
+        if is_filter(matrix) or (distance and not thorough):
+            return
+        vectors = [
+            letter.term
+            for letter in self.translator.alphabet.letters
+            if letter.term.op in ("var", "pc") and letter.term.type.sizes == matrix.type.sizes[:1]
+        ]
+        for x in [*dict.fromkeys(vectors)][-4:] or [make("zero", matrix.type.sizes[0])]:
+            if self.context.first_time("form", statement, x):
+                name = "definite" if statement.op == "pd" else "semidefinite"
+                self.context.add(fact(name, A=matrix, x=x), distance)
+
+    def _equations(self) -> list[Line]:
+        """The equations between arrays that hold in every case, as lines of their own."""
+        context, found = self.context, []
+        for literal, distance in self.literals.items():
+            if literal.op == "compare" and literal.value == "==" and literal.args[0].type.sizes:
+                if not distance and context.first_time("equation", literal, context.judge(literal)):
+                    if line := context.prove(literal, -1):
+                        context.done["rule", literal] = line
+        found = [line for key, line in context.done.items() if line and key[0] == "rule"]  # type: ignore[index]
+        return found
+
+    def _rewrite(self) -> None:
+        """Reduce the inner products and the equations of the goal by the equations at hand."""
+        context, translator = self.context, self.translator
+        goals = [
+            literal
+            for literal, distance in self.literals.items()
+            if literal.op == "compare"
+            and literal.value == "!="
+            and literal.args[0].type.sizes
+            and distance < 2
+        ]
+        system = self._system(goals)
+        if system is None:
+            return
+        for goal in goals:
+            if context.first_time("reduced", goal, system):
+                rest, parts = system.reduce(translator.array(goal.args[0] - goal.args[1]))
+                if not rest:
+                    for line in combination(context, parts, goal.args[0]):
+                        context.add(line, _MAX_DISTANCE + 1)
+        for word in system.closed_overlaps:
+            atom = translator.alphabet.term(word)
+            translator.scalar(atom)
+            context.atom_distance.setdefault(translator.variable_of(atom), 1)
+        waiting = list(context.atom_distance)
+        while waiting:
+            index = waiting.pop()
+            atom = translator.atoms[index]
+            if atom.word and context.first_time("rewritten", index, system):
+                known = len(context.atom_distance)
+                for part in system.rewrites(atom.word)[:3]:
+                    lines = combination(
+                        context, [part], atom.term, "trace" if atom.term.op == "trace" else ""
+                    )
+                    for line in lines:
+                        context.add(
+                            line,
+                            context.atom_distance[index]
+                            if line is lines[-1]
+                            else _MAX_DISTANCE + 1,
+                        )
+                    if lines:
+                        context.done.setdefault(("normal form", index), lines[-1])
+                waiting += list(context.atom_distance)[known:]
+
+    def _system(self, goals: list[Term]) -> System | None:
+        context, translator = self.context, self.translator
+        words = [translator.atoms[index].word for index in context.atom_distance]
+        letters = [translator.alphabet.letters[x].term for word in words for x in word]
+        letters += [t for goal in goals for t in self._letters(goal.args[0] - goal.args[1])]
+        equations = self._equations()
+        letters += [
+            t
+            for line in equations
+            for t in self._letters(line.formula.args[0] - line.formula.args[1])
+        ]
+        inverses = [
+            t.args[0] for t in dict.fromkeys(letters) if t.op == "inv" and t.args[0] is not S
+        ]
+        inverses += [
+            t.args[0].args[0]
+            for t in dict.fromkeys(letters)
+            if t.op == "transpose" and t.args[0].op == "inv"
+        ]
+        plain = all(is_filter(t) or t.type.kind == "vector" for t in letters)
+        rows = any(X in t.free or Y in t.free for t in letters)
+        if plain and not equations and not rows:
+            return None
+        if rows:
+            equations += self._parts(fact("normal-equations"))
+        for matrix in dict.fromkeys(inverses):
+            if context.judge(invertible(matrix)):
+                equations += self._parts(fact("inverse", A=matrix))
+        key = "system", *(line.formula for line in equations)
+        if equations and key not in context.done:
+            context.done[key] = System(context, equations)
+        system: System | None = context.done.get(key)
+        return system
+
+    def _parts(self, line: Line) -> list[Line]:
+        """The equations that a fact concludes, once its conditions are shown."""
+        conclusion = line.formula.args[-1] if line.formula.op == "or" else line.formula
+        found = []
+        for part in conjuncts(conclusion):
+            if part.op == "compare" and part.args[0].type.sizes:
+                if ("part", part) not in self.context.done:
+                    self.context.done["part", part] = self.context.prove(part, -1, line)
+                found.append(self.context.done["part", part])
+        return [line for line in found if line]
+
+
+def _summands(matrix: Term, scale: Term) -> list[tuple[Term, Term]]:
+    match matrix.op, matrix.args:
+        case (("add" | "sub"), (left, right)):
+            return _summands(left, scale) + _summands(
+                right, scale if matrix.op == "add" else -scale
+            )
+        case "neg", (inner,):
+            return _summands(inner, -scale)
+        case "mul", (factor, inner):
+            return _summands(inner, scale * factor)
+        case "div", (inner, divisor):
+            return _summands(inner, scale / divisor)
+        case "guard", (_, inner):
+            return _summands(inner, scale)
+    return [(scale, matrix)]
