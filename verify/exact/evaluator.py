@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
 from functools import cached_property, lru_cache, reduce
-from typing import Any
+from typing import Any, Protocol
 
 from flint import fmpq
 
@@ -13,7 +13,7 @@ from verify.budget import check_time
 from verify.errors import InputError
 from verify.exact import matrices
 from verify.exact.matrices import Matrix, is_matrix
-from verify.exact.points import Point, Value, eigensystem
+from verify.exact.points import Point, Value
 from verify.exact.scalars import (
     ONE,
     ZERO,
@@ -43,6 +43,17 @@ class Undefined(ArithmeticError):
         return f"`{self.term}` is undefined at this point"
 
 
+class Values(Protocol):
+    """What the evaluator reads of a `Point`. The search offers its unchecked drafts likewise."""
+
+    @property
+    def p(self) -> int: ...
+
+    def require(self, name: str, shape: tuple[int, ...], *, integer: bool = False) -> Any: ...
+
+    def eigensystem(self) -> tuple[list[Scalar], Matrix]: ...
+
+
 def evaluate(term: Term, point: Point) -> Value:
     """Raises `Undefined`, `InvalidPoint` if a name is missing or misshapen, or `OutOfBudget`."""
     return Scope(point).value(term)
@@ -51,7 +62,7 @@ def evaluate(term: Term, point: Point) -> Value:
 class Scope:
     """A point and values for some indices. It remembers each term that it has evaluated."""
 
-    def __init__(self, point: Point) -> None:
+    def __init__(self, point: Values) -> None:
         self.point = point
         self._outer: Scope | None = None
         self._bound: frozenset[Term] = frozenset()
@@ -66,7 +77,7 @@ class Scope:
 
     def value(self, term: Term) -> Value:
         try:
-            found = self._value(term)
+            found = self.raw(term)
         except RecursionError:
             raise TooLarge("a recursive definition runs too deep") from None
         if term.type.kind == "vector":
@@ -78,13 +89,13 @@ class Scope:
     def steps(self, ranged: Term) -> Iterator[Scope]:
         """A scope for each value of the index of a sum, an `all` or the like."""
         function, start, stop = ranged.args
-        for count, index in enumerate(range(int(self._value(start)), int(self._value(stop)))):
+        for count, index in enumerate(range(int(self.raw(start)), int(self.raw(stop)))):
             check_time()
             if count == MAX_RANGE:
                 raise TooLarge(f"a range has over {MAX_RANGE} values")
             yield self.bind({function.args[0]: index})
 
-    def _value(self, term: Term) -> Any:
+    def raw(self, term: Term) -> Any:
         """The value in the types of `scalars` and `matrices`."""
         scope = self
         while scope._outer and term.free.isdisjoint(scope._bound):
@@ -96,7 +107,7 @@ class Scope:
 
     def _compute(self, term: Term) -> Any:
         """The operators that choose which arguments to read, and then the rest."""
-        read = self._value
+        read = self.raw
         match term.op, term.args:
             case "named", (body, *_):
                 return read(body)
@@ -113,7 +124,7 @@ class Scope:
                     raise Undefined(term)
                 return read(inner)
             case "call", (head, *arguments):
-                return read(_unfolded(make("call", head, *map(self._as_number, arguments))))
+                return read(unfolded(make("call", head, *map(self._as_number, arguments))))
             case op, _ if op in RANGED:
                 return self._ranged(term)
         try:
@@ -127,12 +138,12 @@ class Scope:
     def _as_number(self, argument: Term) -> Term | int:
         """An index as its value, so that a recursion meets the same calls again."""
         try:
-            return int(self._value(argument)) if argument.type == INT else argument
+            return int(self.raw(argument)) if argument.type == INT else argument
         except Undefined:
             return argument
 
     def _ranged(self, term: Term) -> Any:
-        values = (scope._value(term.args[0].args[1]) for scope in self.steps(term))
+        values = (scope.raw(term.args[0].args[1]) for scope in self.steps(term))
         match term.op:
             case "all":
                 return all(values)
@@ -140,7 +151,7 @@ class Scope:
                 return any(values)
             case "sum":
                 sizes = term.type.sizes
-                return reduce(_add, values, self._value(make("zero", *sizes)) if sizes else ZERO)
+                return reduce(_add, values, self.raw(make("zero", *sizes)) if sizes else ZERO)
             case "prod":
                 return reduce(_times, values, ONE)
         first = next(values, None)
@@ -163,8 +174,8 @@ class Scope:
             case "compare":
                 return RELATIONS[term.value](sign(args[0] - args[1]), 0)
             case "qstar":
-                gram = self._value(S)
-                return fmpq(matrices.rank(_krylov(self.point.p, gram, gram * self._value(OLS))))
+                gram = self.raw(S)
+                return fmpq(matrices.rank(_krylov(self.point.p, gram, gram * self.raw(OLS))))
             case "lam" | "pc" if not 1 <= args[0] <= self.point.p:
                 return None
             case "lam":
@@ -178,11 +189,12 @@ class Scope:
 
     @cached_property
     def _eigensystem(self) -> tuple[list[Scalar], Matrix]:
-        return self._outer._eigensystem if self._outer else eigensystem(self.point)
+        return self._outer._eigensystem if self._outer else self.point.eigensystem()
 
 
 @lru_cache(maxsize=4096)
-def _unfolded(call: Term) -> Term:
+def unfolded(call: Term) -> Term:
+    """One step of a recursive definition."""
     try:
         return unfold(call)
     except IllFormed as failure:

@@ -6,7 +6,7 @@ from typing import Any
 
 from verify.exact.evaluator import Scope, Undefined
 from verify.exact.failures import Failure, failures
-from verify.exact.points import Point, eigensystem, needed_names
+from verify.exact.points import Point, needed_names
 from verify.language import Claim
 
 
@@ -22,10 +22,12 @@ class Witness:
     point: Point
 
     def __post_init__(self) -> None:
+        if type(self.point) is not Point:
+            raise TypeError("only a `Point` has been checked against the model")
         for name in needed_names(self.claim):
             self.point.shape(name)
         if self.claim.uses("lam", "pc"):
-            eigensystem(self.point)
+            self.point.eigensystem()
         try:
             for condition in self.claim.conditions:
                 if not self._scope.value(condition):

@@ -62,7 +62,29 @@ class Point(Mapping[str, Value]):
             raise InvalidPoint(f"`{name}` must {wanted}")
         if integer and self[name].denominator != 1:
             raise InvalidPoint(f"`{name}` must be an integer")
-        return _to_flint(self[name])
+        return to_flint(self[name])
+
+    def eigensystem(self) -> tuple[list[Scalar], Matrix]:
+        """The eigenvalues, largest first, and orthogonal eigenvectors of any length, as columns."""
+        square = (self.p, self.p)
+        given = "eigenvectors" in self
+        basis = self.require("eigenvectors", square) if given else matrices.identity(self.p)
+        overlaps = matrices.product(basis.transpose(), basis)
+        lengths = matrices.diagonal(overlaps)
+        if not all(lengths) or overlaps != matrices.with_diagonal(lengths):
+            raise InvalidPoint("the columns of `eigenvectors` must be orthogonal and not zero")
+        form = matrices.product(
+            basis.transpose(), matrices.product(self.require("S", square), basis)
+        )
+        weighted = matrices.diagonal(form)
+        values = [x / length for x, length in zip(weighted, lengths, strict=True)]
+        if form != matrices.with_diagonal(weighted) or any(a < b for a, b in pairwise(values)):
+            raise InvalidPoint(
+                "`eigenvectors` must be those of `S`, by decreasing eigenvalue"
+                if given
+                else "for `lam` and `pc`, `S` must be diagonal and decreasing, or have `eigenvectors`"
+            )
+        return values, basis
 
     def __getitem__(self, name: str) -> Value:
         return self._values[name]
@@ -98,7 +120,7 @@ def to_json(value: Value) -> Any:
     if isinstance(value, bool):
         return value
     # Flint prints, since Python refuses integers of over 4,300 digits.
-    return str(value if isinstance(value, Surd) else _to_flint(value))
+    return str(value if isinstance(value, Surd) else to_flint(value))
 
 
 def _shape(value: Value) -> tuple[int, ...]:
@@ -129,11 +151,12 @@ def _read(name: str, value: Any, depth: int = 0) -> Value:
     )
 
 
-def _to_flint(value: Value) -> Any:
+def to_flint(value: Value) -> Any:
+    """A rational value as an `fmpq` or an `fmpq_mat`."""
     if not isinstance(value, tuple):
         return fmpq(value.numerator, value.denominator)
     table: Sequence[Sequence[Fraction]] = value if _shape(value)[1:] else [(x,) for x in value]
-    return matrices.build(len(table), len(table[0]), (_to_flint(x) for r in table for x in r))
+    return matrices.build(len(table), len(table[0]), (to_flint(x) for r in table for x in r))
 
 
 def _check_model(point: Point) -> None:
@@ -154,7 +177,7 @@ def _check_model(point: Point) -> None:
     if "X" in point or "y" in point:
         _check_rows(point, gram)
     if "eigenvectors" in point:
-        eigensystem(point)
+        point.eigensystem()
 
 
 def _check_rows(point: Point, gram: Matrix) -> None:
@@ -166,24 +189,3 @@ def _check_rows(point: Point, gram: Matrix) -> None:
         response, ols = point.require("y", (n,)), point.require("ols", (point.p,))
         if design.transpose() * response != gram * ols:
             raise InvalidPoint("`S @ ols` must be X.T @ y")
-
-
-def eigensystem(point: Point) -> tuple[list[Scalar], Matrix]:
-    """The eigenvalues, largest first, and orthogonal eigenvectors of any length, as columns."""
-    square = (point.p, point.p)
-    given = "eigenvectors" in point
-    basis = point.require("eigenvectors", square) if given else matrices.identity(point.p)
-    overlaps = matrices.product(basis.transpose(), basis)
-    lengths = matrices.diagonal(overlaps)
-    if not all(lengths) or overlaps != matrices.with_diagonal(lengths):
-        raise InvalidPoint("the columns of `eigenvectors` must be orthogonal and not zero")
-    form = matrices.product(basis.transpose(), matrices.product(point.require("S", square), basis))
-    weighted = matrices.diagonal(form)
-    values = [x / length for x, length in zip(weighted, lengths, strict=True)]
-    if form != matrices.with_diagonal(weighted) or any(a < b for a, b in pairwise(values)):
-        raise InvalidPoint(
-            "`eigenvectors` must be those of `S`, by decreasing eigenvalue"
-            if given
-            else "for `lam` and `pc`, `S` must be diagonal and decreasing, or have `eigenvectors`"
-        )
-    return values, basis

@@ -1,0 +1,6 @@
+"""The search for counterexamples and witnesses. Nothing here is trusted: `verify.exact` confirms."""
+
+from verify.search.rounds import Round, find_witness, run_round, try_hint
+from verify.search.shrinking import shrink
+
+__all__ = ["Round", "find_witness", "run_round", "shrink", "try_hint"]

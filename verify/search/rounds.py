@@ -1,0 +1,151 @@
+"""The search, cut into numbered rounds. Each is a function of its arguments and of nothing else."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from random import Random
+from typing import Any, NamedTuple
+
+from verify.budget import OutOfBudget
+from verify.exact import Point, Refuted, Witness, refute, witness
+from verify.language import Claim
+from verify.language.terms import N
+from verify.search.drafts import UNUSABLE, Draft
+from verify.search.problem import Problem, problem_of
+from verify.search.trials import exact_cost, trial, trials
+
+MILLISECOND = 1_000_000
+"""The work that takes about a millisecond."""
+_OPENING_DIMENSIONS = 3
+_CYCLE = ("bulk", "survey", "descent", "bulk", "exact", "bulk", "descent", "survey", "bulk")
+
+
+class Round(NamedTuple):
+    number: int
+    p: int
+    cases: int
+    """How many data points met the conditions and defined the claim, each at all its indices."""
+    refuted: Refuted | None
+
+
+def run_round(
+    claim: Claim, seed: int, number: int, min_p: int = 1, max_p: int | None = None
+) -> Round:
+    """Round 0, 1, 2, ... of the search. Raises `OutOfBudget` if the time limit ends inside it."""
+    problem = problem_of(claim)
+    dimensions = problem.dimensions(min_p, max_p)
+    if not dimensions:
+        return Round(number, min_p, 0, None)
+    p, kind, work = _schedule(dimensions, number)
+    cases, hit = attempt(problem, p, Random(f"{seed} {number}"), kind, work)
+    return Round(number, p, cases, hit and confirmed(hit))
+
+
+def _schedule(dimensions: tuple[int, ...], number: int) -> tuple[int, str, int]:
+    """The p, the kind and the work of a round: quick looks at each p first, then longer ones."""
+    small = dimensions[:_OPENING_DIMENSIONS]
+    opening = [
+        *((p, "exact", 4) for p in small),
+        *((p, "survey", 4) for p in dimensions),
+        *((p, "descent", 12) for p in dimensions[:5]),
+    ]
+    if number < len(opening):
+        p, kind, milliseconds = opening[number]
+        return p, kind, milliseconds * MILLISECOND
+    number -= len(opening)
+    turn, place = divmod(number, len(_CYCLE))
+    # Most counterexamples are small, so every other round is at one of the first few values of p.
+    among = dimensions[:5] if number % 2 else dimensions
+    p = among[(turn + Random(place).randrange(len(among))) % len(among)]
+    kind = _CYCLE[place]
+    milliseconds = min(12 + 2 * turn, {"bulk": 60, "descent": 40, "survey": 20, "exact": 8}[kind])
+    return p, kind, milliseconds * MILLISECOND
+
+
+def attempt(
+    problem: Problem, p: int, rng: Random, kind: str, work: int
+) -> tuple[int, Draft | None]:
+    """The number of valid cases tried, and the first counterexample among them."""
+    cases = 0
+    if kind != "exact":
+        from verify.search.passes import (
+            batched,
+        )  # numpy is slow to import, and easy claims need none
+
+        cases, hit = batched(problem, p, rng, kind, work)
+        if cases or hit or kind in ("descent", "witness"):
+            return cases, hit
+        # The batches came up empty, so this claim is one for the exact trials.
+    count = work // (exact_cost(problem, p) * p ** len(problem.indices))
+    for draft in trials(problem, p, rng, max(count, 4 if p < 5 else int(p < 9)), plain=1):
+        outcomes = list(draft.outcomes())
+        cases += bool(outcomes)
+        for choice, holds in outcomes:
+            if not holds:
+                return cases, draft.with_integers(choice)
+    return cases, None
+
+
+def confirmed(draft: Draft) -> Refuted | None:
+    try:
+        return refute(draft.problem.claim, draft.point())
+    except UNUSABLE:
+        return None
+
+
+def find_witness(claim: Claim, *, min_p: int = 1, max_p: int | None = None) -> Witness | None:
+    """A point that meets the conditions and defines the claim, if one is found in good time."""
+    problem, rng = problem_of(claim), Random(0)
+    try:
+        dimensions = problem.dimensions(min_p, max_p)
+        for among, count in ((dimensions[:2], 6), (dimensions[:4], 20)):
+            for p in among:
+                drafts = trials(problem, p, rng, count, plain=count // 2)
+                if found := next(filter(None, map(_witness_at, drafts)), None):
+                    return found
+        for p in (*dimensions[:8], *dimensions[:4], *dimensions[8:]):
+            _, draft = attempt(problem, p, rng, "witness", 20 * MILLISECOND)
+            drafts = [draft] if draft else trials(problem, p, rng, 200 // p**2)
+            if found := next(filter(None, map(_witness_at, drafts)), None):
+                return found
+    except OutOfBudget:
+        pass
+    return None
+
+
+def _witness_at(draft: Draft) -> Witness | None:
+    try:
+        for choice, _ in draft.outcomes():
+            return witness(draft.problem.claim, draft.with_integers(choice).point())
+    except UNUSABLE:
+        pass
+    return None
+
+
+def try_hint(claim: Claim, values: Mapping[str, Any]) -> Refuted | None:
+    """A counterexample at or around these exact values, which may leave out any names but `S`."""
+    problem, hint, rng = problem_of(claim), Point(values), Random(0)
+    integers = {
+        v: int(hint[v.name])
+        for v in (N, *problem.sizes)
+        if v.name in hint and not hint.shape(v.name)
+    }
+    for number in range(24):
+        filler = trial(problem, hint.p, rng, plain=number < 4, integers=integers)
+        try:
+            if filler is None:
+                continue
+            filled = filler.point()
+            given = {
+                k: v for k, v in hint.items() if k in filled and filled.shape(k) == hint.shape(k)
+            }
+            kept = {k: v for k, v in filled.items() if k != "eigenvectors"}
+            draft = Draft.from_point(
+                problem,
+                Point({**kept, **given, **{k: hint[k] for k in hint if k == "eigenvectors"}}),
+            )
+            if (hit := draft.falsified()) and (found := confirmed(hit)):
+                return found
+        except UNUSABLE:
+            continue
+    return None
