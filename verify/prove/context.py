@@ -5,6 +5,7 @@ from __future__ import annotations
 import copy
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
+from enum import IntEnum
 from itertools import count
 from typing import Any
 
@@ -19,6 +20,16 @@ from verify.prove.indices import IndexBounds, factors_in, is_index
 from verify.prove.lines import Line, SignArgument, assume, by_sign, derived, named_witness
 from verify.prove.patterns import Trigger
 from verify.prove.refutation import LastResort, Stuck, find_refutation, settle_indices
+
+
+class Effort(IntEnum):
+    """How far to go for a goal. Each level adds to those below it."""
+
+    SIGNS = -1
+    LEMMAS = 0
+    THOROUGH = 1
+    SUMS = 2
+    NESTED_SUMS = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -166,12 +177,12 @@ class Context:
         return case
 
     def prove(self, statement: Term, effort: int, *given: Line) -> Line | None:
-        """A line that states this. Effort -1 is the sign rule alone, and 0 adds lemmas."""
+        """A line that states this, using the given lines as well."""
         if statement in self.lines:
             return self.lines[statement]
         opposite = negate(statement)
         case = self.supposing(opposite, *given)
-        found = case.close() if effort < 0 else self.workspace.refute(case, effort)
+        found = case.close() if effort == Effort.SIGNS else self.workspace.refute(case, effort)
         return derived("discharge", [found], opposite) if found else None
 
     def live_literals(self) -> dict[Term, int]:

@@ -17,13 +17,12 @@ from verify.kernel.theorems import fact_statement, lemma_statement
 from verify.language import Claim, Entry, Term
 from verify.language.library import shipped_entries
 from verify.language.typing_rules import INT, IllFormed
-from verify.prove.context import Lemma
+from verify.prove.context import Effort, Lemma
 from verify.prove.goals import Plan, find_lines, induction_on
 from verify.prove.lines import Line, fact_claim, lemmas_used, record, use
 from verify.prove.patterns import lemma_triggers
 from verify.prove.written import read_name, read_plan, read_values
 
-_EFFORT = 2
 _FACTS = ("eigenvalues", "eigenvectors", "diagonal-definite")
 _KRYLOV_FACTS = (
     *("snr-basis", "snr-orthogonal", "no-components", "krylov-empty", "krylov-start"),
@@ -111,7 +110,10 @@ class Source:
             usable = [source for source in sources if not source.failed]
             try:
                 last = find_lines(
-                    claim, plan, list(dict.fromkeys([*lemmas, *(s.lemma for s in usable)])), _EFFORT
+                    claim,
+                    plan,
+                    list(dict.fromkeys([*lemmas, *(s.lemma for s in usable)])),
+                    Effort.NESTED_SUMS,
                 )
             except (IllFormed, Rejected):
                 return None
@@ -221,7 +223,7 @@ def prove_every_p(
 def finish_from(bounded: ProvedUpTo) -> Proved | None:
     """The proof for every p, if the claim's conditions allow no p above those already proved."""
     with suppress(Rejected, IllFormed):
-        if last := find_lines(bounded.claim, Plan(above=bounded.p), [], -1):
+        if last := find_lines(bounded.claim, Plan(above=bounded.p), [], Effort.SIGNS):
             theorem = Theorem("larger p", bounded.claim, record(last, None, bounded.p))
             return Proved(theorem, bounded.witness, bounded)
     return None

@@ -21,7 +21,7 @@ from verify.language.terms import (
     variable,
 )
 from verify.language.typing_rules import INT, IllFormed, linear_form
-from verify.prove.context import Context, Lemma, Workspace
+from verify.prove.context import Context, Effort, Lemma, Workspace
 from verify.prove.lines import Line, assume, axiom, derived, fact
 from verify.prove.refutation import LastResort
 from verify.prove.tactics import refute
@@ -80,9 +80,9 @@ def find_lines(
     for line in lines:
         context.add(line, goal=not line.sequent.assumptions.isdisjoint(goal))
     for statement in plan.cases:
-        if line := context.prove(either(statement, negate(statement)), -1):
+        if line := context.prove(either(statement, negate(statement)), Effort.SIGNS):
             context.cases.insert(0, line)
-    return context.close() if effort < 0 else refute(context, effort)
+    return context.close() if effort == Effort.SIGNS else refute(context, effort)
 
 
 def _about_letters(stated: list[Term]) -> list[Line]:

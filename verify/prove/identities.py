@@ -26,7 +26,7 @@ from verify.kernel.words import (
 from verify.language import Term
 from verify.language.terms import compare, make, variable, zero_like
 from verify.prove.algebra import array_term, chain, factors_of, ratio_term, total
-from verify.prove.context import Context
+from verify.prove.context import Context, Effort
 from verify.prove.lines import Line, axiom
 
 _MAX_RULES = 40
@@ -52,7 +52,7 @@ class Equation:
         support = combination(self.context, self.parts, self.like)
         left = array_term(self.context.translator, self.difference, self.like)
         statement = compare(left, "==", zero_like(self.like))
-        return self.context.prove(statement, -1, *support) if support else None
+        return self.context.prove(statement, Effort.SIGNS, *support) if support else None
 
 
 @dataclass(frozen=True)
@@ -149,7 +149,9 @@ class System:
     def _nonzero(self, coefficient: Ratio) -> bool:
         if self.context.root.truth(has_sign(coefficient, NONZERO)):
             return True
-        line = self.context.prove(invertible(ratio_term(self.translator, coefficient)), -1)
+        line = self.context.prove(
+            invertible(ratio_term(self.translator, coefficient)), Effort.SIGNS
+        )
         return line is not None
 
     def _multiple(

@@ -5,6 +5,7 @@ a true inequality usually shows itself by having no negative coefficient.
 """
 
 from collections.abc import Iterator
+from itertools import filterfalse
 
 from verify.kernel.formulas import ANY_SIGN, NEGATIVE, NONZERO, POSITIVE, TIMES, ZERO
 from verify.kernel.polynomials import Poly, Raw, coefficients, product
@@ -74,10 +75,22 @@ class Moves:
             return None
         return Rename(top, ring.one if bottom is None else bottom, index, slack)
 
+    def _names_a_square(self, equation: Poly) -> bool:
+        """Whether this is x² = t, with x nowhere else. To solve it for t would undo `name_square`."""
+        return len(equation.raw) == 2 == len(equation.degrees) and any(
+            degree == 2
+            and equation.raw.total_degree() == 2
+            and not any(
+                index in f.degrees for f in self.factors if f is not equation and not f.is_variable
+            )
+            and not self._variable_sign(max(equation.degrees)) & NEGATIVE
+            for index, degree in equation.degrees.items()
+        )
+
     def solve_equation(self) -> Solve | None:
         """Prefer a variable whose own sign, if it has one, follows from the solution."""
         best: tuple[tuple[bool, bool, bool], Solve] | None = None
-        for factor in self._equations():
+        for factor in filterfalse(self._names_a_square, self._equations()):
             for index, slope, offset in self._linear_in(factor, factor.raw):
                 slope_sign = self._sign(slope)
                 if not slope_sign & ZERO:
@@ -113,7 +126,7 @@ class Moves:
         """A variable that a constraint holds only through its square becomes that square."""
         for factor in self.constraints:
             signs, _ = self.branch.sign(factor)
-            if signs in _ONE_SIDED:
+            if signs in _ONE_SIDED and self.branch.evident_sign(factor)[0] == ANY_SIGN:
                 for index, degree in factor.degrees.items():
                     if degree == 2 and all(
                         other.is_variable or index not in other.odd_in

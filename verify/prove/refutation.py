@@ -139,13 +139,17 @@ class _Search:
 def _split_pending(branch: Branch, eligible: Callable[[Poly], bool]) -> Split | None:
     """Split on the first factor that keeps a formula undecided, taking the wider case first."""
     for formula, _ in branch.pending:
-        for literal in _literals(formula):
-            for factor, _ in literal.factors:
+        for factors, allowed in _literals(formula):
+            for factor, exponent in factors:
                 signs, _ = branch.sign(factor)
-                if signs not in (NEGATIVE, ZERO, POSITIVE) and eligible(factor):
-                    wanted = signs & ~literal.allowed if len(literal.factors) == 1 else 0
-                    if wanted in (0, signs, ZERO):
-                        wanted = POSITIVE if signs & POSITIVE else NEGATIVE
+                if signs in (NEGATIVE, ZERO, POSITIVE) or not eligible(factor):
+                    continue
+                if allowed in (ZERO, NONZERO) or exponent % 2 == 0:
+                    wanted = NONZERO
+                else:
+                    wanted = ANY_SIGN & ~allowed if len(factors) == 1 else POSITIVE
+                    wanted = wanted if signs & wanted not in (0, signs) else NEGATIVE
+                if signs & wanted not in (0, signs):
                     return case_split(factor.raw, wanted)
     return None
 

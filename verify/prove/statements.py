@@ -5,7 +5,7 @@ from verify.kernel.spectrum import eigenvalue
 from verify.language import Term
 from verify.language.terms import P, S, X, Y, compare, conjuncts, make, number, zero_like
 from verify.prove.algebra import total
-from verify.prove.context import Context
+from verify.prove.context import Context, Effort
 from verify.prove.identities import System, combination
 from verify.prove.lines import Line, axiom, fact, named_witness
 
@@ -97,7 +97,9 @@ class Statements:
             return
         # Settling a side condition once is much cheaper than carrying it into every case.
         if context.judge(statement) is None:
-            if denied and (line := context.prove(statement, 0, axiom("spectrum", statement))):
+            if denied and (
+                line := context.prove(statement, Effort.LEMMAS, axiom("spectrum", statement))
+            ):
                 context.done["opened", statement] = None
                 context.add(line, _MAX_DISTANCE + 1)
                 return
@@ -151,7 +153,7 @@ class Statements:
         for literal, distance in self.literals.items():
             if literal.op == "compare" and literal.value == "==" and literal.args[0].type.sizes:
                 if not distance and context.first_time("equation", literal, context.judge(literal)):
-                    if line := context.prove(literal, -1):
+                    if line := context.prove(literal, Effort.SIGNS):
                         context.done["rule", literal] = line
         found = [line for key, line in context.done.items() if line and key[0] == "rule"]  # type: ignore[index]
         return found
@@ -242,7 +244,7 @@ class Statements:
         for part in conjuncts(conclusion):
             if part.op == "compare" and part.args[0].type.sizes:
                 if ("part", part) not in self.context.done:
-                    self.context.done["part", part] = self.context.prove(part, -1, line)
+                    self.context.done["part", part] = self.context.prove(part, Effort.SIGNS, line)
                 found.append(self.context.done["part", part])
         return [line for line in found if line]
 

@@ -1,7 +1,7 @@
 """The order in which the finders are tried on one goal."""
 
 from verify.language.terms import subterms
-from verify.prove.context import Context
+from verify.prove.context import Context, Effort
 from verify.prove.instances import add_instances
 from verify.prove.lines import Line, derived
 from verify.prove.termwise import Termwise
@@ -10,25 +10,25 @@ _ROUNDS = 7
 
 
 def refute(context: Context, effort: int) -> Line | None:
-    """A contradiction from the context. Each unit of effort allows one more nested comparison of sums."""
+    """A contradiction from the context, with an effort from `Effort`."""
     if context.contradiction:
         return context.contradiction
     if context.cases:
         return _by_cases(context, context.cases.pop(0), effort)
-    if found := _saturate(context, thorough=False):
-        return found
-    if effort > 0 and (found := _sums(context, effort)):
-        return found
-    if found := _saturate(context, thorough=True):
-        return found
-    if effort > 0:
-        if found := _sums(context, effort):
-            return found
+    found = _saturate(context, thorough=False)
+    if not found and effort >= Effort.SUMS:
+        found = _sums(context, Effort.LEMMAS)
+    if not found and effort >= Effort.THOROUGH:
+        # On a copy, since what seldom helps would slow all that follows.
+        found = _saturate(context.copy(), thorough=True)
+    if not found and effort >= Effort.SUMS:
         for formula, line in context.lines.items():
             if formula.op == "or" and line.sequent.assumptions and not context.distance[formula]:
                 if context.judge(formula) is None and context.first_time("split", formula):
-                    return _by_cases(context, line, effort - 1)
-    return None
+                    return _by_cases(context, line, effort)
+    if not found and effort >= Effort.NESTED_SUMS:
+        found = _sums(context, Effort.SUMS)
+    return found
 
 
 def _saturate(context: Context, *, thorough: bool) -> Line | None:

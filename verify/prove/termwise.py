@@ -20,13 +20,14 @@ from verify.kernel.formulas import (
 )
 from verify.kernel.logic import negate
 from verify.kernel.polynomials import Poly, Ratio, coefficients
+from verify.kernel.words import Word
 from verify.language import Term
 from verify.language.rewrite import apply
 from verify.language.terms import OLS, QSTAR, P, S, make, number, subterms, variable
 from verify.language.typing_rules import same_size
 from verify.prove.algebra import evaluated, fraction, ratio_term, tidy, total, variables_of
-from verify.prove.context import Context
-from verify.prove.lines import Line, axiom, fact
+from verify.prove.context import Context, Effort
+from verify.prove.lines import Line, axiom, derived, fact
 from verify.prove.patterns import applied, shapes
 from verify.prove.statements import is_filter
 
@@ -53,21 +54,25 @@ class Termwise:
         self.ring = self.translator.ring
 
     def refute(self) -> Line | None:
-        targets = [(form, t.signs) for t in self._targets() if (form := self._linear(t.value))]
-        for _ in range(2):
+        found = [(self._linear(target.value), target.signs) for target in self._targets()]
+        targets = [(form, signs) for form, signs in found if form]
+        # A bound on a whole sum, such as the length of beta, bounds each of its terms.
+        for form, _ in targets[1:]:
+            self._bound_atoms(form)
+        for again in (False, True):
             before = len(self.context.lines)
             for form, signs in self._attempts(targets):
-                if found := self._attempt(form, signs):
-                    return found
+                if contradiction := self._attempt(form, signs):
+                    return contradiction
+            if targets and not again:
+                self._bound_atoms(targets[0][0])
             if len(self.context.lines) == before:
                 break
+            if contradiction := self.context.workspace.refute(self.context, Effort.LEMMAS):
+                return contradiction
         return None
 
     def _attempts(self, targets: list[tuple[Linear, int]]) -> Iterator[tuple[Linear, int]]:
-        if not targets:
-            return
-        # A bound on a whole sum, such as the length of beta, bounds each of its terms.
-        yield from self._single_atoms(targets[1:])
         yield from targets
         for (form, signs), (other, _) in permutations(targets[:4], 2):
             for multiplier in self._multipliers(form, other):
@@ -76,23 +81,34 @@ class Termwise:
                     a: form.get(a, zero) + multiplier * other.get(a, zero) for a in (*form, *other)
                 }
                 yield {atom: c for atom, c in both.items() if not c.is_zero}, signs
-        yield from self._single_atoms(targets[:1])
 
-    def _single_atoms(self, targets: list[tuple[Linear, int]]) -> Iterator[tuple[Linear, int]]:
-        for form, _ in targets:
-            atoms = {*form, *(i for c in form.values() for i in variables_of(c))}
-            for atom in sorted(a for a in atoms if a is not None and self._as_sum(a)):
-                yield {atom: self.ring.constant(1)}, NEGATIVE
+    def _bound_atoms(self, form: Linear) -> None:
+        atoms = {*form, *(i for c in form.values() for i in variables_of(c))}
+        for atom in sorted(a for a in atoms if a is not None and self._as_sum(a)):
+            word = self.translator.atoms[atom].word
+            if self.translator.atoms[atom].term.op != "dot" or self._same_ends(word):
+                self._show({atom: self.ring.constant(1)}, "sum-sign", Effort.LEMMAS)
+
+    def _same_ends(self, word: Word) -> bool:
+        return self.translator.alphabet.transposed(word)[0] == word[0]
 
     def _targets(self) -> list[Target]:
         """The goal's own comparisons come first, since they are the last to have been added."""
         context, root = self.context, self.context.root
         found: list[Target] = []
-        near = [f for f, distance in context.distance.items() if distance <= 1]
-        near = [
-            f for f in near if context.lines[f].rule not in ("congruence", "lemma", "definition")
+        near = [line for f, line in context.lines.items() if context.distance[f] <= 1]
+        stated = [
+            line.formula for line in near if line.sequent.assumptions and line.rule != "discharge"
         ]
-        for statement in reversed(near):
+        given = [
+            line.formula for line in near if line.rule == "witness" or line.extra == "rank-one"
+        ]
+        given += [
+            line.formula
+            for line in near
+            if line.rule == "lemma" and not context.distance[line.formula]
+        ]
+        for statement in (*reversed(given), *reversed(stated)):
             found += self._squared(statement)
             for literal in self._open_literals(self.translator.formula(statement)):
                 summed = [f for f, _ in literal.factors if any(map(self._as_sum, f.degrees))]
@@ -241,37 +257,36 @@ class Termwise:
         """Show that the terms have a sign opposite to the one that the goal gives their sum."""
         if not form.keys() - {None}:
             return None
-        if signs in (NONZERO, ANY_SIGN) and (found := self._show(form, "sum-zero")):
-            return found
+        refute = self.context.workspace.refute
+        if signs in (NONZERO, ANY_SIGN) and self._show(form, "sum-zero", self.effort):
+            return refute(self.context, Effort.LEMMAS)
         for sign, needed in ((1, NEGATIVE), (-1, POSITIVE)):
             if signs & needed or signs == ZERO:
                 scaled = {atom: c * self.ring.constant(sign) for atom, c in form.items()}
-                if found := self._show(scaled, "sum-sign"):
-                    return found
+                if bounds := self._show(scaled, "sum-sign", self.effort):
+                    return refute(self.context, Effort.LEMMAS) or self._strictly(bounds)
         return None
 
-    def _show(self, form: Linear, rule: str) -> Line | None:
+    def _show(self, form: Linear, rule: str, effort: int) -> Term | None:
+        """Try one rule on the expression as a sum. Gives the rule's conclusion if that is new."""
         context = self.context
         key = rule, frozenset((atom, c.key()) for atom, c in form.items())
-        if ("shown", key) in context.done or not context.first_time(
-            "termwise", key, len(context.lines)
-        ):
+        is_new = context.first_time("termwise", key, effort, len(context.lines))
+        if ("shown", key) in context.done or not is_new:
             return None
         summed = self._summed(form)
         conclusion = axiom(rule, summed.total)
-        each = context.prove(negate(conclusion.formula.args[0]), self.effort - 1)
+        each = context.prove(negate(conclusion.formula.args[0]), effort)
         if each is None:
             return None
         context.done["shown", key] = context.done["opened", each.formula] = None
-        for line in (*summed.lines, each, conclusion):
+        for line in (*summed.lines, derived("resolve", [conclusion, each])):
             context.add(line, 2)
-        if found := context.workspace.refute(context, 0):
-            return found
-        return self._strictly(summed.total, _conclusion(conclusion)) if rule == "sum-sign" else None
+        return _conclusion(conclusion)
 
-    def _strictly(self, total_: Term, conclusion: Term) -> Line | None:
+    def _strictly(self, conclusion: Term) -> Line | None:
         """One positive term makes the sum positive."""
-        _, start, stop = total_.args
+        _, start, stop = conclusion.args[-1].args
         indices = [start, tidy(self.translator, stop - 1)]
         for atom in list(self.context.atom_distance):
             if not self.context.atom_distance[atom]:
@@ -280,7 +295,7 @@ class Termwise:
         for index in list({self.translator.key(i): i for i in indices}.values())[:5]:
             case = self.context.copy()
             case.add(axiom("instance", conclusion.args[-1], index))
-            if found := case.workspace.refute(case, 0):
+            if found := case.workspace.refute(case, Effort.LEMMAS):
                 return found
         return None
 
