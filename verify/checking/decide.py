@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from verify.budget import OutOfBudget, check_time, seconds_left, time_limit
 from verify.checking.result import FailedStep, Interrupted, Result
-from verify.checking.rounds import BRIEF_ROUNDS, Search, Tally
+from verify.checking.rounds import BRIEF_ROUNDS, EXACT_ROUNDS, Search, Tally
 from verify.checking.settings import Settings
 from verify.exact import Refuted, Witness, refute
 from verify.language import Entry
@@ -22,7 +22,13 @@ if TYPE_CHECKING:
     from verify.kernel import Proved, ProvedUpTo
 
 # Shares of the time. Each stage leaves some for the next, since either may be the one that settles.
-_WITNESS_SHARE, _BRIEF_SHARE, _EVERY_P_SHARE, _STEP_SHARE, _SEARCH_SHARE = 0.3, 0.15, 0.7, 0.2, 0.3
+_WITNESS_SHARE = 0.3
+_BRIEF_SHARE = 0.05
+_EASY_SHARE = 0.1
+_EVERY_P_SHARE = 0.6
+_STEP_SHARE = 0.3
+_SEARCH_SHARE = 0.2
+_EASY_SECONDS = 0.25
 # With `cases`, these fixed amounts stand where the clock otherwise decides.
 _DIMENSIONS_WITH_CASES, _CASES_FOR_A_STEP = 3, 200_000
 
@@ -73,19 +79,30 @@ class Inquiry:
         return self.result
 
     def _work(self) -> None:
-        settings = self.settings
+        settings, entry = self.settings, self.entry
         with time_limit(settings.total_seconds), suppress(OutOfBudget):
             self._find_witness()
-            self._search_until(_BRIEF_SHARE * settings.total_seconds, BRIEF_ROUNDS)
-            proving = self._witness if settings.only != "search" else None
-            if proving and not self.settled:
-                self._prove_every_p(proving)
+            brief = math.inf if settings.cases else _BRIEF_SHARE * settings.total_seconds
+            self._search_until(brief, EXACT_ROUNDS)
+            # What the author expects sets the order of the work, and nothing else.
+            if entry.expect == "unrefuted":
+                self._try_an_easy_proof()
+                self._search_until(brief, BRIEF_ROUNDS)
+            elif entry.expect == "refuted":
+                self._search_until(self._search_seconds)
+            if witness := self._to_prove:
+                self._prove_every_p(witness)
             # A resumed run has only what its earlier part left.
             with time_limit(settings.total_seconds - self.seconds_spent):
-                if proving and settings.by_dimension and not self.settled:
-                    self._prove_by_dimension(proving)
+                if (witness := self._to_prove) and settings.by_dimension:
+                    self._prove_by_dimension(witness)
                 self._search_until()
         self._refuse_contradiction()
+
+    @property
+    def _to_prove(self) -> Witness | None:
+        """The point that a proof needs, as long as a proof is wanted."""
+        return None if self.settled or self.settings.only == "search" else self._witness
 
     def _proof_share(self, share: float) -> float:
         return share * min(seconds_left(), self.settings.proof_seconds)
@@ -116,36 +133,42 @@ class Inquiry:
             self._report("searching")
             self._accept(self._search.refuted)
 
+    def _try_an_easy_proof(self) -> None:
+        """A moment's try from the facts alone, before numpy or any stored theorem is loaded."""
+        entry, settings = self.entry, self.settings
+        written = entry.steps or entry.by or entry.use
+        if (witness := self._to_prove) and not (written or settings.only or settings.cases):
+            from verify.prove import prove_every_p
+
+            with time_limit(min(_EASY_SECONDS, self._proof_share(_EASY_SHARE))):
+                self.proved = prove_every_p(entry, witness, theorems=False).proved
+
     def _prove_every_p(self, witness: Witness) -> None:
         from verify.prove import prove_every_p
 
         self._report("looking for a proof for every p")
         settings = self.settings
         last_stage = self._search.over and not settings.by_dimension
-        with time_limit(self._proof_share(1 if last_stage else _EVERY_P_SHARE)):
-            try:
-                attempt = prove_every_p(
-                    self.entry, witness, earlier=self._earlier, theorems=settings.theorems
-                )
-            except OutOfBudget:
-                attempt = None
-            self._proof_timed_out = seconds_left() <= 0
-        if attempt:
-            self.proved = attempt.proved
-            if attempt.failed_step:
-                self._test_step(attempt.failed_step)
+        seconds = self._proof_share(1 if last_stage else _EVERY_P_SHARE)
+        # In a run of hours most of the time belongs to the search.
+        with time_limit(min(seconds, 60 + seconds / 10)):
+            attempt = prove_every_p(
+                self.entry, witness, earlier=self._earlier, theorems=settings.theorems
+            )
+            self._proof_timed_out = bool(attempt.failed_step) and seconds_left() <= 0
+        self.proved = attempt.proved
+        if attempt.failed_step:
+            self._test_step(attempt.failed_step)
 
     def _test_step(self, step: Entry) -> None:
         """Whether the step is false, or only too hard, is what its author most needs to know."""
         self._failed_step = FailedStep(step)
-        if self.settings.only == "prove":
-            return
         self._report(f"testing the step {step.name}")
         search = replace(self.settings, only="search", cases=_CASES_FOR_A_STEP, min_p=1)
         with time_limit(self._proof_share(_STEP_SHARE)):
             refuted = decide(step, search).refuted
         self._failed_step = FailedStep(step, refuted)
-        if refuted and not self.proved:
+        if refuted and not self.settled:
             self._accept(try_hint(self.entry.claim, refuted.point))
 
     def _prove_by_dimension(self, witness: Witness) -> None:
@@ -222,9 +245,10 @@ class Inquiry:
             return "no exact point is known that meets the conditions and defines the claim"
         if self.settings.only == "search":
             return "no counterexample was found, and no proof was tried"
-        if step := self._failed_step:
-            return f"the step {step.entry.name} {'is false' if step.refuted else 'was not proved'}"
         late = " in the time allowed" if self._proof_timed_out else ""
+        if step := self._failed_step:
+            fault = "is false" if step.refuted else f"was not proved{late}"
+            return f"the step {step.entry.name} {fault}"
         if self.settings.only == "prove":
             return f"no proof for every p was found{late}, and no search was made"
-        return f"no counterexample and no proof for every p was found{late}"
+        return f"neither a counterexample nor a proof for every p was found{late}"

@@ -17,7 +17,10 @@ from verify.language import Claim
 from verify.parallel import Workers
 from verify.search import Round, run_round
 
-BRIEF_ROUNDS = 12
+EXACT_ROUNDS = 3
+"""The first rounds need no numpy, which takes longer to load than an easy claim to prove."""
+BRIEF_ROUNDS = 30
+"""By now each dimension has had a quick look."""
 _ROUNDS_IN_A_TASK = 4
 # With no time limit, conditions that nothing meets would otherwise be searched for ever.
 _MOST_EMPTY_ROUNDS = 300

@@ -25,8 +25,10 @@ class Settings:
 
     def __post_init__(self) -> None:
         seconds = self.seconds
-        if seconds is not None and not (isinstance(seconds, int | float) and seconds > 0):
-            raise InputError(f"seconds must be a number above 0, not {seconds!r}")
+        if seconds is not None and not (
+            isinstance(seconds, int | float) and 0 < seconds < math.inf
+        ):
+            raise InputError(f"seconds must be a finite number above 0, not {seconds!r}")
         if self.only not in (None, "search", "prove"):
             raise InputError(f"only is `search` or `prove`, not {self.only!r}")
         _require_whole("seed", self.seed, 0)

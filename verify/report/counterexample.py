@@ -1,5 +1,6 @@
 """A counterexample in plain text: the point, and the value of each side there."""
 
+import math
 from decimal import Context, Decimal
 from fractions import Fraction
 from typing import Any
@@ -9,6 +10,7 @@ from verify.exact import Failure, Refuted, Surd, to_json
 from verify.report.prose import WIDTH, indented, listed, paragraph, unbroken
 
 _LONGEST_EXACT = 40
+_MOST_DIGITS_COMPARED = 15
 _DIGITS = (6, 10, 15, 20, 30, 45, 70, 110, 400, 1300)
 
 
@@ -45,11 +47,41 @@ def _explained(failure: Failure) -> list[str]:
         f"{f'At {place}' if place else 'There'}, {unbroken(statement)} is "
         f"{'true' if failure.holds else 'false'}:"
     )
-    digits = digits_that_tell_apart(failure.sides)
+    sides = failure.sides
+    digits = digits_that_tell_apart(sides)
+    # A reader cannot compare two numbers of eighty digits, but can read their difference.
+    close = digits > _MOST_DIGITS_COMPARED and all(isinstance(side, Fraction) for side in sides)
     for term, value in zip(statement.args, failure.sides, strict=True):
         if term.op != "num":
-            lines += indented(_side(str(term), value, digits))
+            lines += indented(_side(str(term), value, _DIGITS[0] if close else digits))
+    if close:
+        lines += indented(_side("left side - right side", sides[0] - sides[1], _DIGITS[0]))
+    if statement.op in ("pd", "psd") and not failure.holds:
+        lines += _why_not_definite(sides[0], strictly=statement.op == "pd")
     return lines
+
+
+def _why_not_definite(matrix: Any, *, strictly: bool) -> list[str]:
+    """A direction in which the form fails, by orthogonalising the unit vectors in that form."""
+    if not all(isinstance(entry, Fraction) for row in matrix for entry in row):
+        return []
+    if tuple(zip(*matrix, strict=True)) != matrix:
+        return ["This matrix is not symmetric."]
+    size = len(matrix)
+    # Each row holds the image of a direction, and then the direction.
+    rows = [[*row, *(Fraction(i == j) for j in range(size))] for i, row in enumerate(matrix)]
+    for i, row in enumerate(rows):
+        if row[i] < 0 or (strictly and row[i] == 0):
+            scale = math.lcm(*(entry.denominator for entry in row[size:]))
+            direction = tuple(entry * scale for entry in row[size:])
+            form = _side("v' M v", row[i] * scale**2, _DIGITS[0])
+            return ["Call it M. Then", *indented(_assignment("v", to_json(direction)) + form)]
+        if row[i] == 0 and any(row[:size]):
+            break
+        for later in rows[i + 1 :] if row[i] else ():
+            ratio = later[i] / row[i]
+            later[:] = [a - ratio * b for a, b in zip(later, row, strict=True)]
+    return []
 
 
 def _side(name: str, value: Any, digits: int) -> list[str]:
@@ -85,6 +117,9 @@ def _assignment(name: str, value: Any) -> list[str]:
     whole = f"{name} = {_literal(value)}"
     if isinstance(value, str) or isinstance(value[0], str) or len(whole) < WIDTH * 2 // 3:
         return [whole]
+    apart = {x for i, row in enumerate(value) for j, x in enumerate(row) if i != j}
+    if apart == {"0"} and len(value) == len(value[0]):
+        return [f"{name} = the diagonal matrix of {_literal([r[i] for i, r in enumerate(value)])}"]
     widths = [max(map(len, column)) for column in zip(*value, strict=True)]
     rows = [_literal([x.rjust(w) for x, w in zip(row, widths, strict=True)]) for row in value]
     lead = f"{name} = [" if len(name) < WIDTH // 3 else "    ["
