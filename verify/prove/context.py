@@ -9,6 +9,7 @@ from enum import IntEnum
 from itertools import count
 from typing import Any
 
+from verify.budget import OutOfBudget
 from verify.kernel.formulas import POSITIVE, TIMES, Formula, Literal, raised
 from verify.kernel.logic import negate
 from verify.kernel.polynomials import Poly, Ring
@@ -47,9 +48,16 @@ class Workspace:
 
     lemmas: Sequence[Lemma]
     refute: Callable[[Context, int], Line | None]
+    fuel: int
     translator: Translator = field(default_factory=Translator)
     names: Iterator[int] = field(default_factory=count)
     last_resort: LastResort | None = None
+
+    def spend(self, work: int) -> None:
+        """Count work, not time, so that what is proved does not depend on the machine."""
+        self.fuel -= work
+        if self.fuel < 0:
+            raise OutOfBudget("the attempt was given up")
 
 
 class Root:
@@ -119,7 +127,7 @@ class Context:
         elif formula.op == "and":
             for part in conjuncts(formula):
                 self.add(derived("part", [line], part), distance, goal=goal)
-        elif formula.op == "any" and self.first_time("opened", formula):
+        elif formula.op == "any" and self.first_time("named", formula):
             name = self.new_name("int")
             self.add(derived("resolve", [named_witness(formula, name), line]), distance, goal=goal)
         elif formula not in self.lines:
@@ -161,7 +169,9 @@ class Context:
         ring, lines = self.translator.ring, list(self.lines.values())
         stated = [self.translator.formula(line.formula) for line in lines]
         try:
-            steps, used = find_refutation(ring, stated, last_resort=self.workspace.last_resort)
+            steps, used = find_refutation(
+                ring, stated, last_resort=self.workspace.last_resort, spend=self.workspace.spend
+            )
         except Stuck:
             return None
         argument = SignArgument(steps, self.translator, ring.used)

@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, lru_cache, partial
 
-from verify.budget import OutOfBudget, check_time, seconds_left, time_limit
+from verify.budget import OutOfBudget, check_time
 from verify.errors import InputError
 from verify.exact import Witness
 from verify.kernel import Proved, ProvedUpTo, Rejected, Theorem
@@ -23,6 +23,7 @@ from verify.prove.lines import Line, fact_claim, lemmas_used, record, use
 from verify.prove.patterns import lemma_triggers
 from verify.prove.written import read_name, read_plan, read_values
 
+_FUEL = 50_000
 _FACTS = ("eigenvalues", "eigenvectors", "diagonal-definite")
 _KRYLOV_FACTS = (
     *("snr-basis", "snr-orthogonal", "no-components", "krylov-empty", "krylov-start"),
@@ -93,16 +94,23 @@ class Source:
         ]
         near = [s for s in (*self.steps, *self.near) if self.is_krylov or not s.is_krylov]
         far = [s for s in self.far if self.is_krylov == s.is_krylov]
-        attempts = [(plan, near), *([(plan, near + far)] if far else [])]
-        if not plan.induction:
-            attempts += [(replace(plan, induction=each), near + far) for each in _inductions(claim)]
-        for position, (attempt, sources) in enumerate(attempts):
-            # An attempt that wanders must leave time for the ones after it.
-            share = 1 if position == len(attempts) - 1 else 0.6
-            with suppress(OutOfBudget), time_limit(seconds_left() * share):
-                if theorem := self._attempt(attempt, [*named, *facts], sources):
-                    yield theorem
-            check_time()
+        # Cheap attempts first, so that one that wanders does not delay an easy proof.
+        attempts = []
+        if far or self.entry.use or self.entry.by:
+            attempts.append((replace(plan, effort=Effort.LEMMAS, fuel=_FUEL), near))
+        if self.entry.use or self.entry.by:
+            attempts.append((replace(plan, effort=Effort.THOROUGH, fuel=3 * _FUEL), near))
+        if far:
+            attempts.append((replace(plan, effort=Effort.LEMMAS, fuel=_FUEL), near + far))
+        attempts.append((replace(plan, effort=Effort.NESTED_SUMS, fuel=3 * _FUEL), near))
+        if far:
+            attempts.append((replace(plan, effort=Effort.THOROUGH, fuel=_FUEL), near + far))
+        for induction in () if plan.induction else _inductions(claim):
+            unasked = replace(plan, induction=induction, effort=Effort.THOROUGH, fuel=_FUEL // 2)
+            attempts.append((unasked, near + far))
+        for attempt, sources in attempts:
+            if theorem := self._attempt(attempt, [*named, *facts], sources):
+                yield theorem
 
     def _attempt(self, plan: Plan, lemmas: list[Lemma], sources: list[Source]) -> Theorem | None:
         claim = self.entry.claim
@@ -110,12 +118,10 @@ class Source:
             usable = [source for source in sources if not source.failed]
             try:
                 last = find_lines(
-                    claim,
-                    plan,
-                    list(dict.fromkeys([*lemmas, *(s.lemma for s in usable)])),
-                    Effort.NESTED_SUMS,
+                    claim, plan, list(dict.fromkeys([*lemmas, *(s.lemma for s in usable)]))
                 )
-            except (IllFormed, Rejected):
+            except (IllFormed, Rejected, OutOfBudget):
+                check_time()
                 return None
             if last is None:
                 return None
@@ -222,8 +228,8 @@ def prove_every_p(
 
 def finish_from(bounded: ProvedUpTo) -> Proved | None:
     """The proof for every p, if the claim's conditions allow no p above those already proved."""
-    with suppress(Rejected, IllFormed):
-        if last := find_lines(bounded.claim, Plan(above=bounded.p), [], Effort.SIGNS):
+    with suppress(Rejected, IllFormed, OutOfBudget):
+        if last := find_lines(bounded.claim, Plan(above=bounded.p), []):
             theorem = Theorem("larger p", bounded.claim, record(last, None, bounded.p))
             return Proved(theorem, bounded.witness, bounded)
     return None

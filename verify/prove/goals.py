@@ -23,7 +23,6 @@ from verify.language.terms import (
 from verify.language.typing_rules import INT, IllFormed, linear_form
 from verify.prove.context import Context, Effort, Lemma, Workspace
 from verify.prove.lines import Line, assume, axiom, derived, fact
-from verify.prove.refutation import LastResort
 from verify.prove.tactics import refute
 
 Induction = tuple[Term, bool, Term]
@@ -38,6 +37,8 @@ class Plan:
     cases: tuple[Term, ...] = ()
     given: tuple[Line, ...] = ()
     above: int = 0
+    effort: Effort = Effort.SIGNS
+    fuel: int = 10_000
 
 
 def induction_on(claim: Claim, index: Term, upward: bool) -> Induction | None:
@@ -53,14 +54,8 @@ def induction_on(claim: Claim, index: Term, upward: bool) -> Induction | None:
     return None
 
 
-def find_lines(
-    claim: Claim,
-    plan: Plan,
-    lemmas: Sequence[Lemma],
-    effort: int,
-    last_resort: LastResort | None = None,
-) -> Line | None:
-    context = Context(Workspace(lemmas, refute, last_resort=last_resort))
+def find_lines(claim: Claim, plan: Plan, lemmas: Sequence[Lemma]) -> Line | None:
+    context = Context(Workspace(lemmas, refute, plan.fuel))
     context.add(fact("model"))
     if plan.above:
         context.add(assume(compare(P, ">", plan.above)))
@@ -82,7 +77,7 @@ def find_lines(
     for statement in plan.cases:
         if line := context.prove(either(statement, negate(statement)), Effort.SIGNS):
             context.cases.insert(0, line)
-    return context.close() if effort == Effort.SIGNS else refute(context, effort)
+    return context.close() if plan.effort == Effort.SIGNS else refute(context, plan.effort)
 
 
 def _about_letters(stated: list[Term]) -> list[Line]:

@@ -9,7 +9,7 @@ from verify.budget import check_time
 from verify.kernel.errors import Rejected
 from verify.kernel.words import LETTER_S
 from verify.language import Term
-from verify.language.terms import IDENTITY, S, compare, make, subterms, variable
+from verify.language.terms import IDENTITY, MODEL, S, compare, make, subterms, variable
 from verify.language.typing_rules import INT, IllFormed
 from verify.prove.context import Context, Lemma
 from verify.prove.lines import Line, axiom, fact
@@ -26,7 +26,7 @@ from verify.prove.patterns import (
 from verify.prove.statements import Statements
 
 MAX_DISTANCE = 3
-_MAX_LINES = 400
+_MAX_LINES = 220
 _ALWAYS_OPENED = ("abs", "sqrt", "min", "max", "if", "minimum", "maximum")
 
 Found = Iterator[tuple[Line, int]]
@@ -36,6 +36,7 @@ Found = Iterator[tuple[Line, int]]
 def add_instances(context: Context, *, thorough: bool) -> bool:
     """Whether anything was added. A thorough round also adds what seldom helps."""
     before = len(context.lines)
+    context.workspace.spend(5 * before)
     statements = Statements(context)
     statements.add_consequences(thorough=thorough)
     round_ = _Round(context, statements.literals, thorough)
@@ -110,7 +111,7 @@ class _Round:
                 ),
             )
             for statement in self.literals
-            if statement.op == "all" and ("opened", statement) not in self.context.done
+            if statement.op == "all"
         ]
         letters = {(term,): d for term, d in self._letters().items()} if self.thorough else {}
         for key, lemma in (
@@ -128,6 +129,10 @@ class _Round:
         matcher = Matcher(self.translator, lemma.variables)
         for binding, used in matcher.bindings(patterns, list(targets), {}):
             values = tuple(binding[v] for v in lemma.variables)
+            # A lemma about any vector would match nearly everything, so it waits for a named one.
+            general = any(v.type.sizes and (v.op != "var" or v in MODEL) for v in values)
+            if general and not self.thorough:
+                continue
             if self.context.first_time(key, *map(self.translator.key, values)):
                 try:
                     yield lemma.instance(values), 1 + max((targets[s] for s in used), default=0)
@@ -245,7 +250,11 @@ class _Round:
                 continue
             hole = variable("hole", letter.type.kind, *letter.type.sizes)
             for atom, own in self.atoms:
-                body = self._with_hole(atom.term, letter, hole) if own < MAX_DISTANCE else atom.term
+                body = (
+                    self._with_hole(atom.term, letter, hole)
+                    if own <= (value.op != "zero" or letter.op == "named")
+                    else atom.term
+                )
                 if body is not atom.term and self.context.first_time(
                     "replaced", atom.term, statement
                 ):

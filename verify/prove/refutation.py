@@ -46,16 +46,17 @@ def find_refutation(
     *,
     guesses: int = 3,
     last_resort: LastResort | None = None,
+    spend: Callable[[int], None] = lambda work: None,
 ) -> Refutation:
     """Steps for `check_refutation`; raises `Stuck`.
 
     `guesses` bounds, on each path, the splits that no formula asks for. `last_resort` is asked
-    for a step when nothing else applies.
+    for a step when nothing else applies. `spend` is told of the work as it is done.
     """
     branch = Branch(ring)
     for position, formula in enumerate(formulas):
         branch.assume(formula, 1 << position)
-    steps, why = _Search(len(formulas), last_resort).refute(branch, guesses, _MAX_MOVES, [])
+    steps, why = _Search(len(formulas), last_resort, spend).refute(branch, guesses, _MAX_MOVES, [])
     return Refutation(steps, [at for at in range(len(formulas)) if why >> at & 1])
 
 
@@ -78,7 +79,10 @@ def settle_indices(branch: Branch) -> Iterator[Combine]:
 
 
 class _Search:
-    def __init__(self, first_bit: int, last_resort: LastResort | None) -> None:
+    def __init__(
+        self, first_bit: int, last_resort: LastResort | None, spend: Callable[[int], None]
+    ) -> None:
+        self._spend = spend
         self._bits = (1 << position for position in count(first_bit))
         self._last_resort = last_resort
 
@@ -91,6 +95,7 @@ class _Search:
         path = list(path)
         while True:
             check_time()
+            self._spend(len(branch.pending) + len(branch.known))
             for step in settle_indices(branch):
                 trail.append((next(self._bits), step))
                 branch.apply(step, trail[-1][0])

@@ -3,13 +3,29 @@
 from verify.kernel.logic import invertible, negate
 from verify.kernel.spectrum import eigenvalue
 from verify.language import Term
-from verify.language.terms import P, S, X, Y, compare, conjuncts, make, number, zero_like
+from verify.language.derivative import times
+from verify.language.terms import (
+    OLS,
+    SIGMA2,
+    P,
+    S,
+    X,
+    Y,
+    compare,
+    conjuncts,
+    make,
+    number,
+    zero_like,
+)
 from verify.prove.algebra import total
 from verify.prove.context import Context, Effort
 from verify.prove.identities import System, combination
 from verify.prove.lines import Line, axiom, fact, named_witness
 
 _MAX_DISTANCE = 2
+
+Summand = tuple[Term, Term]
+"""A coefficient and a matrix."""
 
 
 def is_filter(matrix: Term) -> bool:
@@ -44,7 +60,11 @@ class Statements:
                 literal = compare(literal.args[0], "!=", 0)
             denied = literal.value == "=="
         statement = negate(literal) if denied else literal
-        if statement.op in ("pd", "psd") and not denied:
+        if (
+            statement.op in ("pd", "psd")
+            and not denied
+            and (thorough or (context.judge(literal) and not self._squares(statement)[1]))
+        ):
             self._quadratic_forms(statement, distance, thorough)
         if statement.op == "all" and not denied:
             return
@@ -54,13 +74,13 @@ class Statements:
                 thorough or is_filter(statement.args[0] - statement.args[1])
             ):
                 return
-        if not context.first_time("opened", literal):
+        if not context.first_time("opened", self.translator.formula(literal)):
             return
         matrix = self._subject(statement)
         if matrix is not None and is_filter(matrix):
             self._by_spectrum(statement, denied, distance)
         elif statement.op in ("pd", "psd"):
-            if not self._rank_one(statement.args[0], distance) and denied:
+            if not self._rank_one(statement, distance) and denied:
                 self._name(literal, distance, "vector", statement.args[0].type.sizes[0])
         elif literal.op == "any":
             self._name(literal, distance, "int")
@@ -100,7 +120,7 @@ class Statements:
             if denied and (
                 line := context.prove(statement, Effort.LEMMAS, axiom("spectrum", statement))
             ):
-                context.done["opened", statement] = None
+                context.done["opened", self.translator.formula(statement)] = None
                 context.add(line, _MAX_DISTANCE + 1)
                 return
         context.add(axiom("spectrum", statement), min(distance, _MAX_DISTANCE))
@@ -119,17 +139,40 @@ class Statements:
         letters = self.translator.alphabet.letters
         return [letters[x].term for word in self.translator.array(term) for x in word]
 
-    def _rank_one(self, matrix: Term, distance: int) -> bool:
-        """Write the matrix as A − c·xx', taking a term that is subtracted if there is one."""
-        summands = [(c, m) for c, m in _summands(matrix, number(1)) if self.translator.array(m)]
+    def _squares(self, statement: Term) -> tuple[list[Summand], list[Summand]]:
+        """The terms of the statement's matrix, and those of them that are c·xx'."""
+        found = _summands(statement.args[0], number(1))
+        summands = [(c, m) for c, m in found if self.translator.array(m)]
         squares = [(c, m) for c, m in summands if m.op == "outer" and m.args[0] is m.args[1]]
-        if not squares or len(summands) == 1:
+        return summands, squares if len(summands) > 1 else []
+
+    def _rank_one(self, statement: Term, distance: int) -> bool:
+        """Write the matrix as A − c·xx', taking a term that is subtracted if there is one."""
+        context = self.context
+        summands, squares = self._squares(statement)
+        if not squares:
             return False
-        scale, square = max(squares, key=lambda s: bool(self.context.judge(compare(s[0], "<=", 0))))
+        scale, square = max(squares, key=lambda s: bool(context.judge(compare(s[0], "<=", 0))))
         rest = total(
-            [c * m for c, m in summands if (c, m) != (scale, square)] or [zero_like(matrix)]
+            [times(c, m) for c, m in summands if (c, m) != (scale, square)] or [zero_like(square)]
         )
-        self.context.add(fact("rank-one", A=rest, c=-scale, x=square.args[0]), distance)
+        x, c = square.args[0], -scale
+        restated = make(statement.op, rest - c * square)
+        for literal in (restated, negate(restated)):
+            context.done["opened", self.translator.formula(literal)] = None
+        if statement.op == "pd":
+            context.add(fact("rank-one", A=rest, c=c, x=x), distance)
+            return True
+        # A singular difference of covariances from a projector has S/sigma2 as a generalised inverse.
+        regular = context.prove(make("pd", rest), Effort.LEMMAS) if is_filter(rest) else None
+        z = make("inv", rest) @ x if regular or x.type != OLS.type else S @ x / SIGMA2
+        if regular:
+            context.add(regular, distance)
+            context.add(fact("definite", A=rest, x=x), _MAX_DISTANCE + 1)
+        for side in (compare(rest @ z, "==", x), make("psd", rest)):
+            if line := context.prove(side, Effort.THOROUGH):
+                context.add(line, _MAX_DISTANCE + 1)
+        context.add(fact("rank-one-semidefinite", A=rest, c=c, x=x, z=z), distance)
         return True
 
     def _quadratic_forms(self, statement: Term, distance: int, thorough: bool) -> None:
@@ -145,14 +188,21 @@ class Statements:
         for x in [*dict.fromkeys(vectors)][-4:] or [make("zero", matrix.type.sizes[0])]:
             if self.context.first_time("form", statement, x):
                 name = "definite" if statement.op == "pd" else "semidefinite"
-                self.context.add(fact(name, A=matrix, x=x), distance)
+                self.context.add(fact(name, A=matrix, x=x), distance + 1)
 
     def _equations(self) -> list[Line]:
         """The equations between arrays that hold in every case, as lines of their own."""
         context, found = self.context, []
         for literal, distance in self.literals.items():
             if literal.op == "compare" and literal.value == "==" and literal.args[0].type.sizes:
-                if not distance and context.first_time("equation", literal, context.judge(literal)):
+                settled = (
+                    is_filter(literal.args[0] - literal.args[1]) or literal.args[0].op == "diag"
+                )
+                if (
+                    not distance
+                    and not settled
+                    and context.first_time("equation", literal, context.judge(literal))
+                ):
                     if line := context.prove(literal, Effort.SIGNS):
                         context.done["rule", literal] = line
         found = [line for key, line in context.done.items() if line and key[0] == "rule"]  # type: ignore[index]
@@ -175,7 +225,7 @@ class Statements:
         for goal in goals:
             if context.first_time("reduced", goal, system):
                 rest, parts = system.reduce(translator.array(goal.args[0] - goal.args[1]))
-                if not rest:
+                if parts and not rest:
                     for line in combination(context, parts, goal.args[0]):
                         context.add(line, _MAX_DISTANCE + 1)
         for word in system.closed_overlaps:
@@ -229,7 +279,8 @@ class Statements:
         if rows:
             equations += self._parts(fact("normal-equations"))
         for matrix in dict.fromkeys(inverses):
-            if context.judge(invertible(matrix)):
+            is_simple = not is_filter(matrix) or len(translator.array(matrix)) <= 2
+            if is_simple and context.judge(invertible(matrix)):
                 equations += self._parts(fact("inverse", A=matrix))
         key = "system", *(line.formula for line in equations)
         if equations and key not in context.done:
@@ -249,7 +300,7 @@ class Statements:
         return [line for line in found if line]
 
 
-def _summands(matrix: Term, scale: Term) -> list[tuple[Term, Term]]:
+def _summands(matrix: Term, scale: Term) -> list[Summand]:
     match matrix.op, matrix.args:
         case (("add" | "sub"), (left, right)):
             return _summands(left, scale) + _summands(

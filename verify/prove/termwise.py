@@ -22,8 +22,9 @@ from verify.kernel.logic import negate
 from verify.kernel.polynomials import Poly, Ratio, coefficients
 from verify.kernel.words import Word
 from verify.language import Term
+from verify.language.derivative import times
 from verify.language.rewrite import apply
-from verify.language.terms import OLS, QSTAR, P, S, make, number, subterms, variable
+from verify.language.terms import OLS, QSTAR, P, S, compare, make, number, subterms, variable
 from verify.language.typing_rules import same_size
 from verify.prove.algebra import evaluated, fraction, ratio_term, tidy, total, variables_of
 from verify.prove.context import Context, Effort
@@ -33,6 +34,10 @@ from verify.prove.statements import is_filter
 
 Linear = dict[int | None, Ratio]
 """A coefficient for each atom that is written as a sum, and under None the rest."""
+
+
+_PASSES = 4
+_RANK_ONE = ("rank-one", "rank-one-semidefinite")
 
 
 class Target(NamedTuple):
@@ -59,17 +64,19 @@ class Termwise:
         # A bound on a whole sum, such as the length of beta, bounds each of its terms.
         for form, _ in targets[1:]:
             self._bound_atoms(form)
-        for again in (False, True):
+        for _ in range(_PASSES if targets else 0):
             before = len(self.context.lines)
             for form, signs in self._attempts(targets):
                 if contradiction := self._attempt(form, signs):
                     return contradiction
-            if targets and not again:
+                if len(self.context.lines) > before:
+                    break
+            else:
                 self._bound_atoms(targets[0][0])
-            if len(self.context.lines) == before:
-                break
-            if contradiction := self.context.workspace.refute(self.context, Effort.LEMMAS):
-                return contradiction
+                if len(self.context.lines) == before:
+                    break
+                if contradiction := self.context.workspace.refute(self.context, Effort.LEMMAS):
+                    return contradiction
         return None
 
     def _attempts(self, targets: list[tuple[Linear, int]]) -> Iterator[tuple[Linear, int]]:
@@ -100,9 +107,7 @@ class Termwise:
         stated = [
             line.formula for line in near if line.sequent.assumptions and line.rule != "discharge"
         ]
-        given = [
-            line.formula for line in near if line.rule == "witness" or line.extra == "rank-one"
-        ]
+        given = [line.formula for line in near if line.rule == "witness" or line.extra in _RANK_ONE]
         given += [
             line.formula
             for line in near
@@ -279,8 +284,19 @@ class Termwise:
         each = context.prove(negate(conclusion.formula.args[0]), effort)
         if each is None:
             return None
-        context.done["shown", key] = context.done["opened", each.formula] = None
-        for line in (*summed.lines, derived("resolve", [conclusion, each])):
+        context.done["shown", key] = None
+        # One equation stands for all the bookkeeping, which would slow every later step.
+        atoms = self.translator.atoms
+        parts = [
+            times(ratio_term(self.translator, c), number(1) if a is None else atoms[a].term)
+            for a, c in form.items()
+        ]
+        equation = context.prove(
+            compare(total(parts), "==", summed.total), Effort.LEMMAS, *summed.lines
+        )
+        if equation is None:
+            return None
+        for line in (equation, derived("resolve", [conclusion, each])):
             context.add(line, 2)
         return _conclusion(conclusion)
 
@@ -297,6 +313,9 @@ class Termwise:
             case.add(axiom("instance", conclusion.args[-1], index))
             if found := case.workspace.refute(case, Effort.LEMMAS):
                 return found
+        # If the sum must vanish, so must each term, which the next comparison can use.
+        if line := self.context.prove(compare(conclusion.args[0].args[0], "<=", 0), Effort.SIGNS):
+            self.context.add(line, 2)
         return None
 
 
