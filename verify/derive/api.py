@@ -1,6 +1,6 @@
 """`derive`: draft each part, and send each statement and each step to the checker."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from verify.budget import OutOfBudget, time_limit
 from verify.checking.settings import DEFAULT_SECONDS, Settings
@@ -25,12 +25,21 @@ def derive(
 
     It is compared with OLS, ridge, Liu and each of `against`. `seconds` limits each part.
     """
-    limit = Settings(seconds=seconds).seconds or DEFAULT_SECONDS
+    limit = Settings(seconds=seconds).proof_seconds
     lines, rivals = ((x,) if isinstance(x, str) else tuple(x) for x in (let, against))
     outline = Outline(estimator, where, lines, rivals)
-    checker = Checker(lines)
+    return work_out(outline, outline.tasks(), limit, progress)
+
+
+def work_out(
+    outline: Outline,
+    tasks: Iterable[Task],
+    limit: float = DEFAULT_SECONDS,
+    progress: Callable[[str], None] | None = None,
+) -> Derivation:
+    checker = Checker(outline.claim.let)
     parts = []
-    for task in outline.tasks():
+    for task in tasks:
         if progress:
             progress(f"{task.section}: {plain(task.title)}")
         with time_limit(limit):

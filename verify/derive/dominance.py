@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from verify.derive.algebra import NOISE, Atom, scalar, vanishes
+from verify.derive.algebra import NOISE, Atom, numerator, scalar, vanishes
 from verify.derive.building import plus, square, without_minus
 from verify.derive.estimator import Estimator, Profile, parameters_of
 from verify.derive.findings import Draft, Finding, Step, chain, say
@@ -110,9 +110,11 @@ class _Contest:
         elif self.hypothesis:
             solved = conjunction(*self.hypothesis)
 
-            each = compare(self.setting.by_index(self.gaps), ">", 0)
+            # A variance is σ² times a square over λ, so the denominator is positive.
+            tops = [(block, numerator(gap / NOISE)) for block, gap in self.gaps]
+            each = compare(self.setting.by_index(tops), ">", 0)
             whole = WHOLE.over("all", self.setting.index, each)
-            steps += (Step(_iff(statement, whole), "its eigenvalues"),)
+            steps += (Step(_iff(statement, whole), "numerators of its eigenvalues"),)
             statement = _iff(statement, solved)
             closing = say(
                 "Leaving out the factors that are positive, and solving, gives the result."

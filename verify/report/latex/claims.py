@@ -44,9 +44,9 @@ def claims_document(results: Sequence[Result], *, title: str = "", fragment: boo
     return document(body, statements.markup.text(title), fragment=fragment)
 
 
-def unproved(result: Result, title: str, body: str, markup: Latex) -> str:
+def unproved(result: Result, title: str, body: str, markup: Latex, label: str = "") -> str:
     """A statement that is no theorem, with its verdict and what is known of it."""
-    stated = markup.statement("claim", f"{title}; {result.verdict}", body)
+    stated = markup.statement("claim", f"{title}; {result.verdict}", body, label)
     if result.refuted:
         return paragraphs(stated, counterexample(result.refuted, markup))
     known = ["This is neither proved nor refuted"]
@@ -64,11 +64,15 @@ class Statements:
     def __init__(self, results: Sequence[Result], markup: Latex) -> None:
         self.results = results
         self.markup = markup
-        # Labels are made from the claim, so that two fragments can go into one paper.
-        self._labels = {r.name: _label(r.entry) for r in results if r.proved}
+        self._labels = {r.name: self.label(r) for r in results if r.proved}
         self._defined: dict[str, str] = {}
         self._outside: dict[str, Theorem] = {}
         self._facts: set[str] = set()
+
+    def label(self, result: Result) -> str:
+        """Made from the claim, so that two fragments can go into one paper."""
+        content = repr((result.name, result.entry.text, result.entry.where))
+        return f"verify:{zlib.crc32(content.encode()):08x}"
 
     def notation(self, *more: Term) -> str:
         claims = [e.claim for r in self.results for e in (r.entry, *r.entry.steps)]
@@ -103,13 +107,11 @@ class Statements:
         body = self.statement(entry.claim)
         if not result.proved:
             return paragraphs(
-                unproved(result, title, body, markup),
+                unproved(result, title, body, markup, self.label(result)),
                 self._failed_step(result),
                 markup.note(entry.note),
             )
-        stated = markup.statement(
-            "theorem", title + markup.proved_mark, body, self._labels[entry.name]
-        )
+        stated = markup.statement("theorem", title + markup.proved_mark, body, self.label(result))
         proof = markup.proof(paragraphs(*self._proof(result))) if markup.with_proofs else ""
         return paragraphs(stated, markup.note(entry.note), proof)
 
@@ -185,10 +187,6 @@ class Statements:
                 stated = self.statement(fact.claim) if fact.claim else ""
                 blocks.append(markup.item(self._fact(name), sentence(f"{title}.", stated)))
         return paragraphs(*blocks)
-
-
-def _label(entry: Entry) -> str:
-    return f"verify:{zlib.crc32(repr((entry.name, entry.text, entry.where)).encode()):08x}"
 
 
 def _worked(claim: Claim) -> tuple[tuple[Step, Result], ...]:

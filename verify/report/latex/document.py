@@ -9,7 +9,6 @@ PACKAGES = ("amsmath", "amssymb", "amsthm", "booktabs", "graphicx", "longtable")
 _ENVIRONMENTS = ("theorem", "proposition", "lemma", "corollary", "claim")
 # The stretch is used only for a paragraph that cannot be set without it.
 _SETTINGS = "\\allowdisplaybreaks\n\\setlength{\\emergencystretch}{\\linewidth}"
-_SECONDS_TO_COMPILE = 300
 
 
 class TexFailure(RuntimeError):
@@ -58,11 +57,10 @@ def compile_pdf(source: Path) -> tuple[bytes, str] | None:
                 cwd=source.parent,
                 stdin=subprocess.DEVNULL,
                 capture_output=True,
-                timeout=_SECONDS_TO_COMPILE,
             )
             log = run.stdout.decode(errors="replace")
             if run.returncode:
-                raise TexFailure(f"pdflatex failed on {source}:\n{log[-1500:]}")
+                raise TexFailure(f"pdflatex failed:\n{log[-1500:]}")
             if "Rerun" not in log and "No file out.toc" not in log:
                 break
         return (Path(folder) / "out.pdf").read_bytes(), log

@@ -13,8 +13,8 @@ from typing import NamedTuple
 # The narrowest text width of LaTeX's article class, and that of a standalone document.
 FRAGMENT_LINE, DOCUMENT_LINE = 32.5, 37.0
 WIDEST_PIECE = 22.0
-AT_WORD, AT_RELATION, AT_SUM, AT_COMMA, AT_PRODUCT, ANYWHERE = 1, 2, 6, 6, 14, 40
-_PER_BRACKET, _PER_LINE, _INDENT = 10, 30, 2.0
+AT_WORD, AT_RELATION, AT_SUM, AT_COMMA, AT_PRODUCT, ANYWHERE = 1, 2, 6, 6, 12, 60
+_PER_BRACKET, _PER_LINE, _INDENT = 14, 14, 2.0
 TALL = 3
 _BRACKET_SIZES = (("", 0.39), (r"\big", 0.47), (r"\Big", 0.6), (r"\bigg", 0.75), (r"\Bigg", 0.81))
 _SCRIPT_SCALE = 0.8
@@ -93,11 +93,11 @@ def height(formula: Formula) -> int:
 
 def flat(formula: Formula, *, breakable: bool = False) -> str:
     """The formula on one line. If `breakable`, TeX may break it wherever this module could."""
+    # TeX breaks at operators by itself, and a short formula needs no other places.
+    place = r"\allowbreak " if breakable and width(formula) > WIDEST_PIECE * 2 / 3 else ""
     tex = ""
     for piece in formula:
-        part = piece.tex or (r"\allowbreak " if breakable and piece.cost != AT_PRODUCT else "")
-        if breakable and piece.cost == AT_WORD:
-            part += r"\allowbreak "
+        part = piece.tex + place * (not piece.tex or piece.tex.startswith(r"\text{ "))
         needs_space = part[:1].isalpha() and re.search(r"\\[A-Za-z]+$", tex[-20:])
         tex += " " * bool(needs_space) + part
     return tex.strip()

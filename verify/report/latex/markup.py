@@ -12,7 +12,8 @@ class Latex:
     with_proofs = True
     proved_mark = ""
 
-    def __init__(self, *, fragment: bool = False) -> None:
+    def __init__(self, *, fragment: bool = False, heading: str = "subsection*") -> None:
+        self._heading = heading
         self.line = layout.FRAGMENT_LINE if fragment else layout.DOCUMENT_LINE
 
     def text(self, words: str) -> str:
@@ -37,7 +38,7 @@ class Latex:
         return rf"\smallskip\noindent\textup{{{mark}}}\enspace {body}"
 
     def heading(self, title: str) -> str:
-        return rf"\subsection*{{{title}}}"
+        return rf"\{self._heading}{{{title}}}"
 
     def statement(self, kind: str, title: str, body: str, label: str = "") -> str:
         opening = rf"\begin{{{kind}}}[{{{title}}}]" + (rf"\label{{{label}}}" if label else "")

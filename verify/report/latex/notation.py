@@ -38,7 +38,6 @@ Set = tuple[Formula, int]
 _RELATIONS = {"<": "<", "<=": r"\le", ">": ">", ">=": r"\ge", "==": "=", "!=": r"\ne"}
 _RELATIONS |= {"pd": r"\succ", "psd": r"\succeq"}
 _RANGED = {"sum": r"\sum", "prod": r"\prod", "minimum": r"\min", "maximum": r"\max"}
-_TIMES = gap(AT_PRODUCT, r"\times")
 _TOP = symbol(r"\top")
 
 
@@ -92,9 +91,9 @@ class _Setter:
             if at and re.match(r"\d|\\frac\{\d+\}", found[0].tex):
                 parts += operator(r"\cdot", AT_PRODUCT)
             elif at:
-                # A thin space keeps k (S + I) from reading as a function, and parts two words.
-                thin = found[0].tex.startswith((r"\operatorname", r"\mathrm"))
-                parts += _TIMES + (symbol(r"\,") if thin or parts[-1].tex.endswith("}}") else ())
+                # A break inside a monomial, as in 2kλ, is a last resort.
+                in_monomial = len(found) == 1 and not re.search(r"[)\]]|\\\}", parts[-1].tex)
+                parts += gap(layout.ANYWHERE if in_monomial else AT_PRODUCT, r"\times")
             parts += found
         return parts, min(binding, PRODUCT)
 

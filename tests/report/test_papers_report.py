@@ -1,0 +1,38 @@
+"""The report of `verify papers --out`."""
+
+import pytest
+
+import verify
+from tests.report.tex import complaints, needs_tex
+from verify.report.latex import text
+
+
+@pytest.fixture(scope="module")
+def written(tmp_path_factory):
+    """Written as on a machine with no TeX."""
+    folder = tmp_path_factory.mktemp("report")
+    (folder / "report.pdf").write_text("from an earlier run")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PATH", "")
+        return verify.papers(out=folder, seconds=120), folder / "report.tex"
+
+
+def test_every_statement_is_there_with_its_verdict(written):
+    results, path = written
+    source = path.read_text()
+    for result in results:
+        kind = "theorem" if result.proved else "claim"
+        assert rf"\begin{{{kind}}}[{{{text.code(result.name)}" in source
+    assert source.count("[Counterexample]") == sum(r.verdict == "refuted" for r in results)
+    assert "not proved" not in source
+    assert not path.with_suffix(".pdf").exists()
+
+
+def test_the_posters_formula_is_derived(written):
+    variance = r"\frac{\lambda_i(k + n - 1)^2}{(\lambda_i + k)^2(n - 1)^2}"
+    assert variance in written[1].read_text().partition("standardised design, derived")[2]
+
+
+@needs_tex
+def test_it_compiles_with_no_overfull_line(written):
+    assert complaints(written[1]) == []

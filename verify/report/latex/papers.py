@@ -1,0 +1,152 @@
+"""The report on the two papers: each statement with its verdict and proof, and the errata."""
+
+import warnings
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from verify.checking.result import Result, Results
+from verify.derive.api import work_out
+from verify.derive.derivation import Derivation
+from verify.derive.moments import STANDARDISED
+from verify.derive.outline import Outline
+from verify.files import write_file
+from verify.report.latex.claims import Statements
+from verify.report.latex.derivation import terms_of, theory
+from verify.report.latex.document import TexFailure, compile_pdf, document
+from verify.report.latex.markup import Latex, paragraphs
+from verify.report.paper_figures import write_sections
+from verify.report.prose import counted
+
+_TITLE = r"Two papers on biased regression,\\ checked"
+_INTRODUCTION = r"""This report checks \emph{Shrinkage structure in biased regression}, by Pierre
+Druilhet and Alain Mom, and the poster \emph{A class of Liu-type estimator based on ridge regression
+under multicollinearity with an application to mixture experiments}, by Ai-Chun Chen (advisor
+Takeshi Emura). Their statements are restated here, not quoted."""
+_ERRATA = """These statements are false as they stand in the text checked. That text was read from
+the page by machine, so compare each with the original."""
+# For each folder of claims: a heading, an estimator, its conditions, and the sections to derive.
+_DERIVED = {
+    "druilhet-mom": [
+        (
+            "Regression on components, derived",
+            "components(W)",
+            "1 <= q <= p, W in Matrix(p, q)",
+            ("Moments",),
+        ),
+    ],
+    "chen-emura": [
+        ("The estimator for any design, derived", "chen_emura(k)", "k > 0", ("Moments",)),
+        (
+            "The estimator for a standardised design, derived",
+            "chen_emura(k)",
+            f"k > 0, {STANDARDISED}",
+            ("Moments", "Improving on OLS", "The optimal parameter"),
+        ),
+    ],
+}
+
+
+def write_report(results: Results, folder: Path) -> list[Path]:
+    """Write report.tex, its figures and, where there is pdflatex, report.pdf."""
+    source, pdf = folder / "report.tex", folder / "report.pdf"
+    write_file(source, report_document(results, write_sections(folder)))
+    # The PDF of an earlier run must not pass for this one's.
+    pdf.unlink(missing_ok=True)
+    try:
+        compiled = compile_pdf(source)
+    except TexFailure as failure:
+        warnings.warn(f"{source} is written, but {failure}", stacklevel=2)
+        compiled = None
+    if compiled:
+        write_file(pdf, compiled[0])
+    return [source, pdf] if compiled else [source]
+
+
+def report_document(results: Results, figures: dict[str, str]) -> str:
+    """`figures` holds the LaTeX of each paper's figures and tables."""
+    report = _Report(results)
+    body = paragraphs(
+        r"\section{Druilhet and Mom}",
+        *report.files("druilhet-mom"),
+        *report.derivations("druilhet-mom"),
+        figures["druilhet-mom"],
+        r"\clearpage\section{The conjecture}",
+        *report.files("conjecture"),
+        r"\section{Chen and Emura}",
+        *report.files("chen-emura"),
+        *report.derivations("chen-emura"),
+        figures["chen-emura"],
+        r"\clearpage\section{Errata}",
+        _ERRATA,
+        *map(report.statements.with_evidence, report.placed("errata")),
+        *([r"\section{Further conjectures}"] if report.placed("conjectures") else []),
+        *report.files("conjectures"),
+        r"\appendix\section{Lemmas}",
+        *report.files("lemmas"),
+    )
+    derived = [term for derivation in report.derived for term in terms_of(derivation)]
+    opening = paragraphs(
+        r"\section{Summary}",
+        _INTRODUCTION,
+        report.summary(),
+        r"\section{Notation}",
+        report.statements.notation(*derived),
+    )
+    closing = paragraphs(r"\section{What is assumed}", report.statements.appendix())
+    return document(paragraphs(opening, body, closing), _TITLE, contents=True)
+
+
+class _Report:
+    def __init__(self, results: Results) -> None:
+        self.results = results
+        self.markup = Latex(heading="subsubsection*")
+        self.statements = Statements(results, self.markup)
+        self.derived: list[Derivation] = []
+        self._folders = {
+            e.name: file.path.parent.name for file in results.files for e in file.entries
+        }
+
+    def placed(self, *places: str) -> list[Result]:
+        return [result for result in self.results if self._place(result.name) in places]
+
+    def _place(self, name: str) -> str:
+        if "-as-printed" in name:
+            return "errata"
+        return "conjecture" if name.startswith("druilhet-mom/conjecture") else self._folders[name]
+
+    def files(self, place: str) -> Iterator[str]:
+        here = self.placed(place)
+        for file in self.results.files:
+            names = {entry.name for entry in file.entries}
+            if own := [result for result in here if result.name in names]:
+                if place != "conjecture":
+                    yield rf"\subsection{{{self.markup.text(file.title)}}}"
+                yield self.markup.note(file.note)
+                yield from map(self.statements.with_evidence, own)
+
+    def derivations(self, folder: str) -> Iterator[str]:
+        for title, estimator, where, sections in _DERIVED[folder]:
+            outline = Outline(estimator, where, (), ())
+            tasks = [task for task in outline.tasks() if task.section in sections]
+            self.derived.append(work_out(outline, tasks))
+            yield rf"\subsection{{{title}}}"
+            yield theory(self.derived[-1], self.markup)
+
+    def summary(self) -> str:
+        listed = self.placed("druilhet-mom", "conjecture", "chen-emura", "errata")
+        count = Counter(result.verdict for result in listed)
+        sentence = (
+            f"Of the {counted(len(listed), 'statement')} taken from them, {count['proved']} are "
+            f"proved for every $p$, {count['refuted']} are refuted and {count['open']} are open."
+        )
+        return paragraphs(sentence, "\n".join(self._table(listed)))
+
+    def _table(self, results: Iterable[Result]) -> Iterator[str]:
+        yield r"{\small\begin{longtable}{@{}p{0.62\linewidth}lr@{}}"
+        yield r"\toprule Statement & Verdict & Page \\ \midrule \endhead \bottomrule \endfoot"
+        for result in results:
+            verdict = result.verdict if result.as_expected else rf"\textbf{{{result.verdict}}}"
+            page = rf"\pageref{{{self.statements.label(result)}}}"
+            yield rf"\raggedright {self.markup.code(result.name)} & {verdict} & {page} \\"
+        yield r"\end{longtable}}"
