@@ -58,7 +58,7 @@ def check_part(
     require(type(plan.room) is int and 0 < plan.room <= MAX_ROOM, "too many unknowns")
     ranges = {name: range(start, stop) for name, (start, stop) in plan.ranges.items()}
     require(all(0 <= r.stop - r.start <= MAX_RANGE for r in ranges.values()), "a range is too long")
-    translation = Translation(kind(Unknowns(plan.room), plan.size), p, ranges)
+    translation = Translation(kind(claim, Unknowns(plan.room), plan.size), p, ranges)
     ring, cases = translation.chart.ring, []
     try:
         for case, formulas in translation.cases(claim):

@@ -1,6 +1,6 @@
 """Sparse matrices of rational functions. A vector is a matrix with one column.
 
-A column is computed when it is first read, so inv(A) @ s costs no more of the inverse than it needs.
+A column is computed when it is first read, so inv(A) @ s costs only part of the inverse.
 """
 
 from __future__ import annotations

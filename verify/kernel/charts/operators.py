@@ -11,7 +11,7 @@ from verify.kernel.polynomials import Ratio, Ring
 from verify.language import Term
 
 
-def free_matrix(unknowns: Unknowns, name: Term, height: int, width: int) -> Matrix:
+def free_matrix(unknowns: Unknowns, name: Term, height: int, width: int = 1) -> Matrix:
     columns = [[unknowns.get((name, i, j)) for i in range(height)] for j in range(width)]
     return Matrix.of_columns(unknowns.ring, height, columns)
 

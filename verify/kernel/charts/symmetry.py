@@ -1,37 +1,51 @@
-"""Whether a claim lets the data be rotated, and whether it sees only the Krylov space.
+"""What a claim can see of the data, and so which charts apply to it.
 
-A rotation acts on every axis whose size is written as p. The types keep those axes apart from all
-others, so it is enough to look at each operator by itself.
+A rotation acts on every axis whose size is written as p, or as n. The types keep those axes apart
+from all others, so it is enough to look at each operator by itself.
 """
 
 from verify.language import Claim, Term
 from verify.language.rewrite import expand
-from verify.language.terms import OLS, P, S, conjuncts, make, subterms
+from verify.language.terms import OLS, N, P, S, X, Y, conjuncts, make, subterms
 from verify.language.typing_rules import same_size
 
 DIAGONAL = make("diag", S)
-
-
-def _axes(term: Term) -> int:
-    return sum(same_size(size, P) for size in term.type.sizes)
-
-
-def _reads_coordinates(term: Term) -> bool:
-    match term.op:
-        case "diag" | "unit" | "ones":
-            return _axes(term) > 0
-        case "resize":
-            return _axes(term) + _axes(term.args[0]) > 0
-        case "krylov":
-            return same_size(term.args[0], P)
-    return False
+_READ_WHOLE_MATRIX = ("trace", "compare", "psd", "det", "pd", "within")
 
 
 def _terms(claim: Claim) -> list[Term]:
     return list(subterms(claim.body, *claim.conditions))
 
 
-def is_standardised(claim: Claim) -> bool:
+def _axes(term: Term, *spaces: Term) -> int:
+    return sum(same_size(size, space) for size in term.type.sizes for space in spaces)
+
+
+def _data(claim: Claim, *spaces: Term) -> set[Term]:
+    """The given vectors and matrices with an axis in one of these spaces."""
+    given = claim.body.free.union(*(condition.free for condition in claim.conditions))
+    ones = (term for term in _terms(claim) if term.op == "ones")
+    return {term for term in (*given, *ones) if _axes(term, *spaces)}
+
+
+def _reads_coordinates(term: Term, space: Term) -> bool:
+    match term.op:
+        case "diag" | "unit":
+            return _axes(term, space) > 0
+        case "resize":
+            return _axes(term, space) + _axes(term.args[0], space) > 0
+        case "krylov":
+            return same_size(term.args[0], space)
+    return False
+
+
+def _allows_subspace(term: Term, space: Term) -> bool:
+    """A size such as p − i rules one out too: at i = 0 it would pass for an axis of the space."""
+    others = (size for size in term.type.sizes if size.op != "min" and not same_size(size, space))
+    return not _reads_coordinates(term, space) and space not in subterms(*others)
+
+
+def _is_standardised(claim: Claim) -> bool:
     """Whether a condition makes diag(S) a multiple of I, which must then be trace(S)/p."""
     for condition in claim.conditions:
         for part in conjuncts(expand(condition)):
@@ -43,32 +57,37 @@ def is_standardised(claim: Claim) -> bool:
 
 
 def allows_rotation(claim: Claim) -> bool:
-    tied = set(filter(_reads_coordinates, _terms(claim)))
-    return not tied or (tied == {DIAGONAL} and is_standardised(claim))
+    tied = {term for term in _terms(claim) if _reads_coordinates(term, P)}
+    return not tied or (tied == {DIAGONAL} and _is_standardised(claim))
+
+
+def row_vectors(claim: Claim) -> int | None:
+    """How many given n-vectors there are, if the claim sees only the span of these and of X.
+
+    Without the n × n identity every matrix is zero outside that span, which no trace, equation or
+    `psd` can notice.
+    """
+    terms, vectors = _terms(claim), _data(claim, N) - {X}
+    harmless = (
+        () if any(t.op == "identity" and _axes(t, N) for t in terms) else _READ_WHOLE_MATRIX[:3]
+    )
+    for term in terms:
+        reads_all = term.op in (*_READ_WHOLE_MATRIX, "inv", "pow") and term.op not in harmless
+        if not _allows_subspace(term, N) or (
+            reads_all and any(_axes(a, N) == 2 for a in term.args)
+        ):
+            return None
+    return len(vectors) if all(vector.type.kind == "vector" for vector in vectors) else None
 
 
 def stays_in_krylov_space(claim: Claim) -> bool:
-    """Each p-vector lies in it, and each p × p matrix is only ever applied to such vectors.
+    """Whether each p-vector lies in it, and each p × p matrix is only applied to such vectors.
 
-    Such a matrix maps the space and its orthogonal complement into themselves, as S does.
+    Such a matrix maps the space and its complement into themselves, as S does. The same goes for
+    n-vectors, with X times the space, and the residual.
     """
     for term in _terms(claim):
-        reads_whole_matrix = term.op in ("trace", "det", "pd", "psd", "compare", "within")
-        if reads_whole_matrix and any(_axes(argument) == 2 for argument in term.args):
+        reads_all = term.op in _READ_WHOLE_MATRIX and any(_axes(a, P, N) == 2 for a in term.args)
+        if reads_all or term.op in ("lam", "pc") or not _allows_subspace(term, P):
             return False
-        if term.op == "var" and _axes(term) and term not in (S, OLS) and not _is_bound(term, claim):
-            return False
-        if term.op in ("lam", "pc") or _reads_coordinates(term):
-            return False
-        if any(map(_may_turn_into_p, term.type.sizes)):
-            return False
-    return True
-
-
-def _may_turn_into_p(size: Term) -> bool:
-    """As p − i does at i = 0, when it would be taken for an axis of the Krylov space."""
-    return size.op != "min" and not same_size(size, P) and P in subterms(size)
-
-
-def _is_bound(variable: Term, claim: Claim) -> bool:
-    return all(variable not in part.free for part in (claim.body, *claim.conditions))
+    return _data(claim, P, N) <= {S, OLS, X, Y} and row_vectors(claim) is not None

@@ -21,6 +21,7 @@ from verify.kernel.charts.symmetry import DIAGONAL
 from verify.kernel.charts.unknowns import opposite
 from verify.kernel.errors import Rejected
 from verify.kernel.formulas import (
+    ANY_SIGN,
     FALSE,
     NONZERO,
     POSITIVE,
@@ -38,7 +39,13 @@ from verify.language.terms import OLS, QSTAR, SIGMA2, N, P, S, X, Y, compare, ma
 from verify.language.typing_rules import INT, RANGED, same_size
 
 _MAX_BITS = 100_000
-_ROWS = {X: compare(X.T @ X, "==", S), Y: compare(X.T @ Y, "==", S @ OLS)}
+_ONES = make("ones", N)
+_MODEL = {
+    N: compare(N, ">", P),
+    X: compare(X.T @ X, "==", S),
+    Y: compare(X.T @ Y, "==", S @ OLS),
+    _ONES: compare(make("dot", _ONES, _ONES), "==", N),
+}
 
 _instance = lru_cache(maxsize=4096)(lambda function, index: apply(function, number(index)))
 _unfold = lru_cache(maxsize=4096)(unfold)
@@ -85,14 +92,14 @@ class Case:
         self.translation, self.answers, self.chart = translation, answers, translation.chart
         self.unknowns, self.ring = self.chart.unknowns, self.chart.ring
         self.needs: dict[Formula, None] = {}
-        self._values: dict[Term, tuple[Any, dict[Formula, None]]] = {}
+        self.values: dict[Term, tuple[Any, dict[Formula, None]]] = {}
 
     def counterexample(self, claim: Claim) -> list[Formula]:
         for condition in claim.conditions:
             self._need(self.value(condition))
         self._need(opposite(self.value(claim.body)))
         decided = [(q, yes) for q, yes in self.answers.items() if not isinstance(q, Term)]
-        hypotheses = [self.chart.hypothesis, *(q if yes else opposite(q) for q, yes in decided)]
+        hypotheses = (question if yes else opposite(question) for question, yes in decided)
         return [*self.unknowns.signs, *hypotheses, *self.needs]
 
     def _need(self, formula: Formula) -> None:
@@ -112,14 +119,14 @@ class Case:
 
     def value(self, term: Term) -> Any:
         """A `Ratio`, a `Matrix` or a `Formula`. What it needs is added to `needs`."""
-        if term not in self._values:
+        if term not in self.values:
             check_time()
             outer, self.needs = self.needs, {}
             try:
-                self._values[term] = self._compute(term), self.needs
+                self.values[term] = self._compute(term), self.needs
             finally:
                 self.needs = outer
-        found, needs = self._values[term]
+        found, needs = self.values[term]
         self.needs.update(needs)
         return found
 
@@ -130,6 +137,8 @@ class Case:
         return int(constant)
 
     def _size(self, term: Term) -> int:
+        if same_size(term, N) and self.chart.rows is not None:
+            return self.chart.rows
         size = self.chart.size if same_size(term, P) else self._index(term)
         self._need(TRUE if size >= 0 else FALSE)
         return size
@@ -145,7 +154,7 @@ class Case:
         match term.op, term.args:
             case "num", _:
                 return ring.constant(term.value)
-            case "var", _:
+            case op, _ if op == "var" or (term is _ONES and chart.rows is not None):
                 return self._variable(term)
             case "named", (_, count) if term.is_builtin("pls"):
                 self._need(read(compare(count, ">=", 0)))
@@ -205,23 +214,22 @@ class Case:
         return self._strict(term, [read(argument) for argument in term.args])
 
     def _variable(self, term: Term) -> Any:
-        ring, get = self.ring, self.unknowns.get
-        if term in (P, S, OLS):
-            if term is P:
-                return ring.constant(self.translation.p)
-            return self.chart.gram if term is S else self.chart.ols
+        chart = self.chart
+        if term is P:
+            return self.ring.constant(self.translation.p)
+        if term in (S, OLS):
+            return chart.gram if term is S else chart.ols
+        if term in (X, Y) and chart.rows is not None:
+            return chart.design if term is X else chart.response
         if term.type == INT:
             value = self._integer(term)
-            if term is N:
-                self._need(self.unknowns.has_sign(value - self.value(P), POSITIVE))
-            return value
-        if not term.args:
-            return get(term, POSITIVE) if term is SIGMA2 else get(term)
-        height, width, *_ = *map(self._size, term.args), 1
-        value = self._once(free_matrix, self.unknowns, term, height, width)
-        if term in _ROWS:
-            self._values[term] = value, dict(self.needs)
-            self._need(self.value(_ROWS[term]))
+        elif term.type.is_scalar:
+            value = self.unknowns.get(term, POSITIVE if term is SIGMA2 else ANY_SIGN)
+        else:
+            value = self._once(free_matrix, self.unknowns, term, *map(self._size, term.args))
+        if term in _MODEL:
+            self.values[term] = value, {}
+            self._need(self.value(_MODEL[term]))
         return value
 
     def _integer(self, term: Term) -> Ratio:
@@ -247,7 +255,7 @@ class Case:
             self.needs = outer
 
     def _connect(self, every: bool, parts: Iterable[Term]) -> Formula:
-        """`and` or `or`. A part must be defined only where the earlier ones left the answer open."""
+        """`and` or `or`. A part need be defined only where those before leave the answer open."""
         reached: Formula = TRUE
         for part in parts:
             outer, self.needs = self.needs, {}
@@ -320,7 +328,9 @@ class Case:
                 self._need(unknowns.has_sign(args[0], POSITIVE | ZERO))
                 return unknowns.root(args[0])
             case "compare" if term.args[0].type.is_scalar:
-                return unknowns.has_sign(self._once(OPERATORS["sub"], *args), SIGNS[term.value])
+                return unknowns.has_sign(
+                    self._once(self.chart.difference, *args), SIGNS[term.value]
+                )
             case "compare":
                 equal = unknowns.vanishes(self._once(OPERATORS["sub"], *args))
                 return equal if term.value == "==" else opposite(equal)

@@ -23,10 +23,14 @@ from verify.kernel.formulas import (
     all_of,
     any_of,
     junction,
+    raised,
     sign_of_number,
 )
 from verify.kernel.polynomials import Ratio, Ring, coefficients, power, product
 from verify.kernel.signs import Branch
+
+# Evident signs close most cases at once. Those of large polynomials are left to the sign rule.
+_MAX_TERMS_TO_INSPECT = 5000
 
 
 def opposite(formula: Formula) -> Formula:
@@ -66,13 +70,17 @@ class Unknowns:
         powers = value.factored().powers
         if roots := [i for factor in powers for i in factor.degrees if i in self._radicands]:
             return self._without_root(value, max(roots), allowed)
-        open_factors = (f for f in powers if self._evident.sign(f)[0] != POSITIVE)
-        factors = tuple((factor, 2 - powers[factor] % 2) for factor in open_factors)
+        possible, factors = POSITIVE, []
+        for factor, exponent in powers.items():
+            small = len(factor.raw) <= _MAX_TERMS_TO_INSPECT
+            signs = self._evident.sign(factor)[0] if small else ANY_SIGN
+            if signs != POSITIVE:
+                factors.append((factor, 2 - exponent % 2))
+                possible = TIMES[possible][raised(signs, exponent)]
         allowed = TIMES[sign_of_number(value.scale)][allowed]
-        possible = self._evident.product_sign(factors)[0]
         if not possible & allowed:
             return FALSE
-        return Literal(factors, allowed) if possible & ~allowed else TRUE
+        return Literal(tuple(factors), allowed) if possible & ~allowed else TRUE
 
     def _without_root(self, value: Ratio, root: int, allowed: int) -> Formula:
         """The value has the sign of some u + v√x, which those of u, v and u² − v²x decide."""
@@ -85,6 +93,8 @@ class Unknowns:
                 rest *= Ratio(ring, Fraction(1), ring.one, {factor: exponent})
         parts = [ring.ratio(c) * x ** (k // 2) for k, c in enumerate(coefficients(rooted, root))]
         u, v = rest * total(ring, parts[::2]), rest * total(ring, parts[1::2])
+        if v.is_zero:
+            return self.has_sign(u, allowed)
         excess, sign = u**2 - v**2 * x, cache(self.has_sign)
 
         def has(side: int) -> Formula:
