@@ -1,6 +1,6 @@
 """A derived statement as a claim that stands alone: its text, and the conditions of its variables."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from verify.language import Claim, Entry
 from verify.language.rewrite import transform
@@ -62,3 +62,15 @@ def stated_conditions(claim: Claim) -> list[Term]:
     """Without those that the parser adds, that each size is at least 1."""
     implied = {compare(size, ">=", 1) for v in claim.variables for size in v.type.sizes}
     return [c for c in claim.conditions if c not in implied or c.args[0] is P]
+
+
+def as_written(*terms: Term) -> Iterator[Term]:
+    """The subterms that a reader sees: the arguments of a definition, and not its body."""
+    seen: set[Term] = set()
+    stack = list(reversed(terms))
+    while stack:
+        term = stack.pop()
+        if term not in seen:
+            seen.add(term)
+            yield term
+            stack.extend(reversed(term.args[term.op in ("named", "call") :]))

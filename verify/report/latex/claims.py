@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 
 from verify.checking.result import Result
 from verify.derive.findings import Step
-from verify.derive.statements import stated_conditions
+from verify.derive.statements import as_written, stated_conditions
 from verify.kernel import Theorem
 from verify.kernel.facts import FACTS
 from verify.language import Claim, Entry, Term
+from verify.language.moments import MOMENTS
 from verify.report.latex.counterexample import counterexample
 from verify.report.latex.document import document
 from verify.report.latex.glossary import glossary
@@ -49,8 +50,7 @@ def unproved(result: Result, title: str, body: str, markup: Latex, label: str = 
     stated = markup.statement("claim", f"{title}; {result.verdict}", body, label)
     if result.refuted:
         return paragraphs(stated, counterexample(result.refuted, markup))
-    known = ["This is neither proved nor refuted"]
-    known[0] += f": {markup.text(result.reason.rstrip('.'))}." if result.reason else "."
+    known = [markup.text(f"This is open: {result.reason}." if result.reason else "This is open.")]
     if result.proved_up_to:
         known.append(rf"It is proved for all data with $p \le {result.proved_up_to}$.")
     if result.cases:
@@ -67,7 +67,7 @@ class Statements:
         self._labels = {r.name: self.label(r) for r in results if r.proved}
         self._defined: dict[str, str] = {}
         self._outside: dict[str, Theorem] = {}
-        self._facts: set[str] = set()
+        self._facts: dict[str, int] = {}
 
     def label(self, result: Result) -> str:
         """Made from the claim, so that two fragments can go into one paper."""
@@ -85,35 +85,35 @@ class Statements:
             else ""
         )
 
-    def statement(self, claim: Claim) -> str:
-        """With the definitions that have not been given already."""
-        markup, conditions = self.markup, stated_conditions(claim)
+    def definitions(self, claim: Claim) -> str:
+        """Those that have not been given yet, or that have since changed their meaning."""
         new = []
-        for left, right in own_definitions(claim, *conditions, claim.body):
+        for left, right in own_definitions(claim, *claim.conditions, claim.body):
             if self._defined.get(left.name) != repr(right):
                 self._defined[left.name] = repr(right)
                 new.append((left, right))
-        given = hypotheses(claim.variables, conditions, markup, ",")
-        return sentence(
-            sentence("Define", equations(new, markup, ".")) if new else "",
-            sentence("If", given, "then") if given else "For all data,",
-            markup.display([formula(claim.body)], "."),
-        )
+        return sentence("Define", equations(new, self.markup, ".")) if new else ""
+
+    def forget_definitions(self) -> None:
+        """For a new section, which should not send its reader back to an earlier one."""
+        self._defined = {}
+
+    def statement(self, claim: Claim) -> str:
+        given = hypotheses(claim.variables, stated_conditions(claim), self.markup, ",")
+        opening = sentence("If", given, "then") if given else "For all data,"
+        return sentence(opening, self.markup.display([formula(claim.body)], "."))
 
     def with_evidence(self, result: Result) -> str:
         markup, entry = self.markup, result.entry
         title = markup.code(entry.name) + (f", {markup.text(entry.cite)}" if entry.cite else "")
-        self._defined = {}
-        body = self.statement(entry.claim)
+        defined, note = self.definitions(entry.claim), markup.note(entry.note)
+        body, label = self.statement(entry.claim), self.label(result)
         if not result.proved:
-            return paragraphs(
-                unproved(result, title, body, markup, self.label(result)),
-                self._failed_step(result),
-                markup.note(entry.note),
-            )
-        stated = markup.statement("theorem", title + markup.proved_mark, body, self.label(result))
+            stated = unproved(result, title, body, markup, label)
+            return paragraphs(defined, stated, self._failed_step(result), note)
+        stated = markup.statement("theorem", title + markup.proved_mark, body, label)
         proof = markup.proof(paragraphs(*self._proof(result))) if markup.with_proofs else ""
-        return paragraphs(stated, markup.note(entry.note), proof)
+        return paragraphs(defined, stated, note, proof)
 
     def _failed_step(self, result: Result) -> str:
         step = result.failed_step
@@ -121,78 +121,88 @@ class Statements:
             return ""
         title = f"step {self.markup.code(step.entry.name)} of the written proof"
         known = Result(step.entry, refuted=step.refuted)
-        return unproved(known, title, self.statement(step.entry.claim), self.markup)
+        defined, body = self.definitions(known.claim), self.statement(known.claim)
+        return paragraphs(defined, unproved(known, title, body, self.markup))
 
     def _proof(self, result: Result) -> Iterator[str]:
         assert result.proved is not None
+        markup, entry = self.markup, result.entry
         *earlier, last = result.proved.theorems
-        by_claim = {(t.claim.text, t.claim.where): t for t in earlier}
         # The kernel may not have needed every written step, and has checked only those it did.
-        steps = [(s, t) for s in result.entry.steps if (t := by_claim.get((s.text, s.where)))]
-        numbers = {theorem.name: f"Step~{at}" for at, (_, theorem) in enumerate(steps, start=1)}
+        checked = {theorem.name: theorem for theorem in earlier}
+        steps = [(s, t) for s in entry.steps if (t := checked.get(f"{last.name}/{s.name}"))]
+        numbers = {theorem.name: str(at) for at, (_, theorem) in enumerate(steps, start=1)}
         for step, theorem in steps:
-            opening = rf"\emph{{{numbers[theorem.name]}.}}"
-            yield sentence(
-                opening,
+            text = sentence(
+                self.definitions(step.claim),
                 self.statement(step.claim),
-                self.markup.note(step.note),
-                self._grounds(step, theorem, numbers),
+                markup.note(step.note),
+                self._grounds("This", step, theorem, numbers),
             )
-        worked = () if steps else _worked(result.claim)
-        if worked:
-            links = [(step.statement, prose(step.reason, self.markup)) for step, _ in worked]
-            yield sentence("We have", chained(links, self.markup, ","), "as stated.")
+            mark = rf"\emph{{Step {numbers[theorem.name]}.}}"
+            yield sentence(mark, text) if step is steps[0][0] else markup.item(mark, text)
+        worked = [] if steps else _working(result.claim)
+        links = [(step.statement, prose(step.reason, markup)) for step in worked]
+        if worked and result.claim.body.args == (
+            worked[0].statement.args[0],
+            worked[-1].statement.args[1],
+        ):
+            yield sentence("We have", chained(links, markup, ","), "as stated.")
         else:
-            yield self._grounds(result.entry, last, numbers, "The theorem" if steps else "This")
+            shown = sentence("We have", chained(links, markup, ".")) if worked else ""
+            subject = "The theorem" if steps or worked else "This"
+            yield sentence(shown, self._grounds(subject, entry, last, numbers))
 
-    def _grounds(
-        self, entry: Entry, theorem: Theorem, steps: dict[str, str], subject: str = "This"
-    ) -> str:
-        sources = [steps.get(t.name) or self._citation(t) for t in theorem.lemmas]
-        self._facts.update(theorem.facts)
-        facts = [self._fact(name) for name in FACTS if name in theorem.facts]
-        if facts:
-            sources.append(f"fact{'s' * (len(facts) > 1)} {', '.join(facts)}")
+    def _grounds(self, subject: str, entry: Entry, theorem: Theorem, steps: dict[str, str]) -> str:
+        used = {lemma.name for lemma in theorem.lemmas}
+        outside = [t for t in theorem.lemmas if t.name not in steps and t.name not in self._labels]
+        self._outside |= {lemma.name: lemma for lemma in outside}
+        cited = {
+            "Step": [number for name, number in steps.items() if name in used],
+            "Theorem": [
+                rf"\ref{{{label}}}" for name, label in self._labels.items() if name in used
+            ],
+            "Lemma": [rf"\ref{{{self._lemma_label(n)}}}" for n in self._outside if n in used],
+            "Fact": [f"F{number}" for number in sorted(map(self._fact_number, theorem.facts))],
+        }
+        sources = [f"{kind}{'s' * (len(n) > 1)}~{listed(n)}" for kind, n in cited.items() if n]
         rules = [words for rule, words in _RULES.items() if rule in theorem.rules]
         if entry.by and "induction" in theorem.rules:
             rules[-1] = self.markup.text(entry.by)
-        grounds = [f"from {listed(sources)}"] * bool(sources) + [f"by {listed(rules)}"] * bool(
-            rules
-        )
+        grounds = [f"from {', with '.join(sources)}"] if sources else []
+        grounds += [f"by {listed(rules)}"] if rules else []
         return f"{subject} follows {', '.join(grounds) or 'from the definitions'}."
 
-    def _fact(self, name: str) -> str:
-        return f"F{list(FACTS).index(name) + 1}"
+    def _fact_number(self, name: str) -> int:
+        return self._facts.setdefault(name, len(self._facts) + 1)
 
-    def _citation(self, theorem: Theorem) -> str:
-        if theorem.name in self._labels:
-            return rf"Theorem~\ref{{{self._labels[theorem.name]}}}"
-        self._outside[theorem.name] = theorem
-        return self.markup.code(theorem.name)
+    def _lemma_label(self, name: str) -> str:
+        return f"{self.label(self.results[0])}:{list(self._outside).index(name)}"
 
     def appendix(self) -> str:
         """The theorems from elsewhere, and the facts, that the proofs written so far rest on."""
         markup, blocks = self.markup, []
+        self.forget_definitions()
         for name, theorem in self._outside.items():
-            self._defined = {}
-            blocks.append(
-                markup.statement("lemma", markup.code(name), self.statement(theorem.claim))
-            )
-        self._facts.update(name for r in self.results if r.proved for name in r.facts)
+            blocks.append(self.definitions(theorem.claim))
+            body, label = self.statement(theorem.claim), self._lemma_label(name)
+            blocks.append(markup.statement("lemma", markup.code(name), body, label))
+        for name in (name for result in self.results if result.proved for name in result.facts):
+            self._fact_number(name)
         if self._facts:
-            blocks.append("These definitions and textbook facts are assumed, and nothing else is.")
-        for name, fact in FACTS.items():
-            if name in self._facts:
-                title = markup.text(fact.title[0].upper() + fact.title[1:])
-                stated = self.statement(fact.claim) if fact.claim else ""
-                blocks.append(markup.item(self._fact(name), sentence(f"{title}.", stated)))
+            blocks.append("The proofs assume these definitions and textbook facts.")
+        for name, number in self._facts.items():
+            fact = FACTS[name]
+            title = markup.text(fact.title[0].upper() + fact.title[1:])
+            stated = self.statement(fact.claim) if fact.claim else ""
+            blocks.append(markup.item(f"F{number}.", sentence(f"{title}.", stated)))
         return paragraphs(*blocks)
 
 
-def _worked(claim: Claim) -> tuple[tuple[Step, Result], ...]:
-    body = claim.body
-    if body.op != "compare" or body.value != "==" or not body.args[0].type.sizes:
-        return ()
-    from verify.derive.identities import worked_identity  # SymPy is needed for these alone
+def _working(claim: Claim) -> list[Step]:
+    is_identity = claim.body.value == "==" and claim.body.args[0].type.sizes
+    if not is_identity and not any(t.is_builtin(*MOMENTS) for t in as_written(claim.body)):
+        return []
+    from verify.derive.working import working  # only these need SymPy
 
-    return worked_identity(claim)
+    return [step for step, _ in working(claim)]

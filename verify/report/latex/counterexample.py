@@ -1,6 +1,7 @@
 """A counterexample: the point, and the value there of each side."""
 
 from fractions import Fraction
+from math import lcm
 
 from verify.exact import Refuted
 from verify.exact.failures import Failure
@@ -8,7 +9,16 @@ from verify.language import Term, parse_expression
 from verify.language.terms import MODEL
 from verify.report.counterexample import digits_that_tell_apart, rounded
 from verify.report.latex import layout
-from verify.report.latex.layout import AT_RELATION, Formula, fenced, listed, operator, symbol
+from verify.report.latex.layout import (
+    AT_PRODUCT,
+    AT_RELATION,
+    Formula,
+    fenced,
+    gap,
+    listed,
+    operator,
+    symbol,
+)
 from verify.report.latex.markup import Latex
 from verify.report.latex.notation import formula, relation
 from verify.report.latex.sentences import math, sentence
@@ -63,16 +73,33 @@ def _value(value: object) -> Formula:
         return rational(Fraction(value), tall=True)
     if not isinstance(value, tuple):
         return formula(parse_expression(str(value)).body)
+    rows = [row if isinstance(row, tuple) else (row,) for row in value]
+    entries = [entry for row in rows for entry in row]
+    if len(entries) == 1:
+        return _value(entries[0])
+    is_exact = all(isinstance(entry, Fraction) for entry in entries)
+    scale = lcm(*(entry.denominator for entry in entries)) if is_exact else 1
+    if (
+        scale > _EASY_DENOMINATOR
+        and len({entry.denominator for entry in entries} - {1}) < len(entries) / 2
+    ):
+        whole = (tuple(x * scale for x in r) if isinstance(r, tuple) else r * scale for r in value)
+        front = rational(Fraction(1, scale), tall=True, decimals=False)
+        return (
+            (front if len(front) == 1 else fenced(front))
+            + gap(AT_PRODUCT, r"\times")
+            + _value(tuple(whole))
+        )
     if not value or not isinstance(value[0], tuple):
         return column(list(map(_entry, value)))
-    off_diagonal = (entry for i, row in enumerate(value) for j, entry in enumerate(row) if i != j)
-    if len(value) == len(value[0]) > 1 and all(entry == 0 for entry in off_diagonal):
-        diagonal = [_entry(row[i]) for i, row in enumerate(value)]
+    off_diagonal = (entry for i, row in enumerate(rows) for j, entry in enumerate(row) if i != j)
+    if len(rows) == len(rows[0]) and all(entry == 0 for entry in off_diagonal):
+        diagonal = [_entry(row[i]) for i, row in enumerate(rows)]
         return symbol(r"\operatorname{diag}") + fenced(listed(diagonal))
-    return matrix([list(map(_entry, row)) for row in value], tall=True)
+    return matrix([list(map(_entry, row)) for row in rows], tall=True)
 
 
 def _entry(value: object) -> Formula:
     if isinstance(value, int | Fraction):
-        return rational(Fraction(value), tall=False)
+        return rational(Fraction(value), tall=False, decimals=False)
     return formula(parse_expression(str(value)).body, tall=False)

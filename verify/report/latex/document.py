@@ -8,7 +8,9 @@ from pathlib import Path
 PACKAGES = ("amsmath", "amssymb", "amsthm", "booktabs", "graphicx", "longtable")
 _ENVIRONMENTS = ("theorem", "proposition", "lemma", "corollary", "claim")
 # The stretch is used only for a paragraph that cannot be set without it.
-_SETTINGS = "\\allowdisplaybreaks\n\\setlength{\\emergencystretch}{\\linewidth}"
+_SETTINGS = r"""\allowdisplaybreaks
+\relpenalty=5000 \binoppenalty=5000
+\setlength{\emergencystretch}{\linewidth}"""
 
 
 class TexFailure(RuntimeError):

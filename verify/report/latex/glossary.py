@@ -2,16 +2,18 @@
 
 from collections.abc import Sequence
 
+from verify.derive.statements import as_written
 from verify.language import Claim, Term
 from verify.language.terms import BETA, OLS
 from verify.report.latex.markup import Latex, paragraphs
-from verify.report.latex.sentences import as_written, definition, equations
+from verify.report.latex.sentences import definition, equations
 from verify.report.latex.symbols import ESTIMATORS
 from verify.report.prose import listed
 
 _MODEL = r"""The model is $y = X\beta + \varepsilon$, with $p$ predictors, $n > p$ observations, and
 uncorrelated errors of mean zero and variance $\sigma^2$. Write $S = X^\top X$, which is positive
 definite, and $s = X^\top y$, so that $\hat\beta = S^{-1}s$ is the least squares (OLS) estimator."""
+_SENTENCES = 6
 _MEANINGS = {
     ("lam", "pc"): r"""The eigenvalues of $S$ are $\lambda_1 \ge \dots \ge \lambda_p$, with
 orthonormal eigenvectors $v_1, \dots, v_p$.""",
@@ -55,7 +57,8 @@ def glossary(terms: Sequence[Term], claim: Claim, markup: Latex) -> str:
             shown += as_written(estimators[term.name][1])
     used = set(map(_topic, shown))
     meanings = [text for topics, text in _MEANINGS.items() if used.intersection(topics)]
-    opening = "\n".join([_MODEL, *meanings])
+    runs = (meanings[at : at + _SENTENCES] for at in range(0, len(meanings), _SENTENCES))
+    opening = paragraphs(_MODEL, *map("\n".join, runs))
     if not estimators:
         return opening
     names = listed([markup.text(ESTIMATORS[name].title) for name in estimators])

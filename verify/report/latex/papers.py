@@ -122,6 +122,7 @@ class _Report:
             if own := [result for result in here if result.name in names]:
                 if place != "conjecture":
                     yield rf"\subsection{{{self.markup.text(file.title)}}}"
+                self.statements.forget_definitions()
                 yield self.markup.note(file.note)
                 yield from map(self.statements.with_evidence, own)
 

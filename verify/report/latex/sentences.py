@@ -1,9 +1,10 @@
 """The sentences round a formula: hypotheses, definitions, and chains of equations."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from verify.derive.findings import Prose
+from verify.derive.statements import as_written
 from verify.errors import InputError
 from verify.language import Claim, Term
 from verify.language.definitions import builtin_definitions, read_definitions
@@ -19,18 +20,6 @@ from verify.report.prose import listed
 
 # A condition wider than this is displayed.
 _WIDEST_INLINE = 17
-
-
-def as_written(*terms: Term) -> Iterator[Term]:
-    """The subterms that a reader sees: the arguments of a definition, and not its body."""
-    seen: set[Term] = set()
-    stack = list(reversed(terms))
-    while stack:
-        term = stack.pop()
-        if term not in seen:
-            seen.add(term)
-            yield term
-            stack.extend(reversed(term.args[term.op in ("named", "call") :]))
 
 
 def math(term: Term, markup: Latex) -> str:
@@ -50,10 +39,18 @@ def hypotheses(
     short = [c for c in conditions if width(formula(c, tall=False)) <= _WIDEST_INLINE]
     # A size is introduced before the matrix that has it, and a vector before what is asked of it.
     early = [c for c in short if c.free.isdisjoint(domains)]
+
+    def stated(condition: Term) -> str:
+        shown = formula(condition, tall=False)
+        is_loose = (
+            condition.op in ("or", "implies", "iff", "if") and len([*conditions, *domains]) > 1
+        )
+        return markup.inline(layout.fenced(shown) if is_loose else shown)
+
     items = [
-        *(math(c, markup) for c in early),
+        *map(stated, early),
         *(markup.inline(_domain(v)) for v in domains),
-        *(math(c, markup) for c in short if c not in early),
+        *(stated(c) for c in short if c not in early),
     ]
     long = [c for c in conditions if c not in short]
     if not long:

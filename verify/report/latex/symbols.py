@@ -92,14 +92,15 @@ def name_of(name: str) -> Formula:
     return joined([symbol(rf"\text{{\textup{{{chunk}}}}}") for chunk in chunks], gap(ANYWHERE))
 
 
-def rational(value: Fraction, *, tall: bool) -> Formula:
-    """Exactly: as a decimal if it has a short one and is no simple fraction."""
+def rational(value: Fraction, *, tall: bool, decimals: bool = True) -> Formula:
+    """Exactly; with `decimals`, as a decimal if it has a short one and is no simple fraction."""
     sign, less, more = ("-", "+", "-") if value < 0 else ("", "-", "+")
-    return symbol(sign) * bool(sign) + _unsigned(abs(value), less, more, tall)
+    return symbol(sign) * bool(sign) + _unsigned(abs(value), less, more, tall, decimals)
 
 
-def _unsigned(value: Fraction, less: str, more: str, tall: bool) -> Formula:
-    if not 1 < value.denominator < 10 and (found := _short_decimal(value)):
+def _unsigned(value: Fraction, less: str, more: str, tall: bool, decimals: bool) -> Formula:
+    is_fraction = value.denominator > 1 and (value.denominator < 10 or not decimals)
+    if not is_fraction and (found := _short_decimal(value)):
         return found
     whole = round(value)
     if whole and 0 < abs(value - whole) < 1e-6 and (excess := _short_decimal(abs(value - whole))):
@@ -140,8 +141,6 @@ def _breakable(digits: str) -> Formula:
 
 
 def column(entries: Sequence[Formula]) -> Formula:
-    if len(entries) == 1:
-        return fenced(entries[0])
     return scripted(fenced(listed(entries)), sup=symbol(r"\top"))
 
 

@@ -55,7 +55,8 @@ def escape(text: str) -> str:
 
 def code(text: str) -> str:
     """Text in the claim language, or a name, in typewriter type."""
-    words = (_word(word, typewriter=True) for word in text.split())
+    parts = (re.split(r"(?<=[-/])(?=\w)", word) for word in text.split())
+    words = (_BREAK.join(_word(part, typewriter=True) for part in word) for word in parts)
     return rf"\texttt{{{' '.join(words)}}}"
 
 

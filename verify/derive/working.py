@@ -1,0 +1,69 @@
+"""The working that a reader wants under a claim that the kernel proved with no written steps."""
+
+from verify.budget import OutOfBudget, time_limit
+from verify.checking.result import Result
+from verify.derive.checker import Checker
+from verify.derive.estimator import Estimator
+from verify.derive.findings import Finding, Step, chain
+from verify.derive.moments import matrix_moments, scalar_risk
+from verify.derive.setting import Setting
+from verify.derive.spectrum import WHOLE, Coordinates, NotSpectral
+from verify.derive.statements import as_written, stated_conditions
+from verify.errors import InputError
+from verify.language import Claim, Term
+from verify.language.moments import MOMENTS
+from verify.language.rewrite import expand
+from verify.language.terms import OLS, S, subterms
+
+_SECONDS = 5
+
+
+def working(claim: Claim) -> tuple[tuple[Step, Result], ...]:
+    """Equations that the kernel has proved: the moments in the claim, or the steps of an identity."""
+    setting = Setting(stated_conditions(claim), [claim.body, *claim.variables])
+    try:
+        with time_limit(_SECONDS):
+            steps = _moments(claim, setting) or _identity(claim.body, setting)
+            finding = Finding("working", (), claim.body, setting.conditions, steps)
+            checked = Checker(claim.let).steps(finding)
+    except (OutOfBudget, InputError):
+        return ()
+    return checked if all(result.proved for _, result in checked) else ()
+
+
+def _moments(claim: Claim, setting: Setting) -> tuple[Step, ...]:
+    shown = [t for t in as_written(claim.body) if t.is_builtin(*MOMENTS)]
+    terms = dict.fromkeys(t.args[1] for t in shown if t.args[1].type == OLS.type)
+    estimators = [Estimator(term, setting) for term in terms]
+    drafts = (part(estimator) for estimator in estimators for part in (matrix_moments, scalar_risk))
+    equations = (finding.statement for draft in drafts for finding in draft.findings)
+    steps = tuple(Step(e, "") for e in equations if e.args[0] in shown and e is not claim.body)
+    sides = claim.body.args if claim.body.op == "compare" else ()
+    risks = [e.profiles for side in sides for e in estimators if side is e.moment("mse")]
+    if len(risks) == 2 and all(len(profiles) == 1 for profiles in risks):
+        gap = setting.total([(WHOLE, risks[1][0].risk - risks[0][0].risk)])
+        steps += chain(sides[1] - sides[0], (gap, "term by term"))
+    return steps
+
+
+def _identity(body: Term, setting: Setting) -> tuple[Step, ...]:
+    is_equation = body.op == "compare" and body.value == "==" and body.args[0].type.sizes
+    has_cases = any(t.op in ("krylov", "if", "guard", "call") for t in subterms(body))
+    if not is_equation or has_cases or any(t.is_builtin(*MOMENTS) for t in subterms(body)):
+        return ()
+    left, right = body.args
+    if setting.simplify.same(left, right):
+        middle, reason = setting.simplify(left), "multiply out and cancel"
+    elif left.type in (S.type, OLS.type):
+        try:
+            value = Coordinates(setting.index, WHOLE, setting.equal)(left)
+        except NotSpectral:
+            return ()
+        middle, reason = setting.array([(WHOLE, value)], left), "functions of S commute"
+    else:
+        return ()
+    sides = [expand(side, keep=("s",)) for side in (left, right)]
+    steps = chain(
+        left, (sides[0], "definition"), (middle, reason), (sides[1], reason), (right, "definition")
+    )
+    return steps if len(steps) > 1 else ()
