@@ -9,9 +9,9 @@ here compares or converts, so a number may be a float, a rational, an mpmath num
 numpy array that holds a batch. Lists count from 0: `pivots[0]` is a_1.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import accumulate
-from operator import mul
+from operator import mul, truediv
 from typing import Any, NamedTuple
 
 Number = Any
@@ -46,9 +46,13 @@ class Recurrence(NamedTuple):
 
     def pls_factors(self, components: int) -> list[Number]:
         """alpha(snr(j), pls(components)) for j = 1, ..., m, where components <= m."""
-        kept, whole = self.gain_sums(components), self.gain_sums(len(self.pivots))
-        factors = [part / total for part, total in zip(kept, whole, strict=False)]
-        return factors + [0 * total for total in whole[components:]]
+        return self.pls_table([components])[0]
+
+    def pls_table(self, counts: Iterable[int]) -> list[list[Number]]:
+        """`pls_factors` for each of these numbers of components."""
+        whole = self.gain_sums(len(self.pivots))
+        zeros = [0 * total for total in whole]
+        return [[*map(truediv, self.gain_sums(q), whole), *zeros[q:]] for q in counts]
 
     def tails(self, k: Number) -> list[Number]:
         """t_m = k + a_m and t_j = k + a_j t_{j+1} / (e_j + t_{j+1}), for j = 1, ..., m."""

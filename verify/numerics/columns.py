@@ -1,0 +1,141 @@
+"""A column of exact numbers, held as integers over one denominator."""
+
+import decimal
+import math
+import numbers
+import re
+from collections.abc import Sequence
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from verify.errors import InputError
+from verify.numerics.limits import MAX_CELL_EXPONENT, MAX_CELL_LENGTH
+
+Array = NDArray[Any]
+
+DECIMAL = re.compile(r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]{1,9})?")
+_FOREIGN = re.compile(r"[^-+.0-9eE]")
+_EXACT = decimal.Context(
+    prec=4 * MAX_CELL_EXPONENT, traps=[decimal.Inexact, decimal.InvalidOperation]
+)
+_FLOAT_DIGITS = 15
+"""Decimals of this many digits or fewer survive the trip through a double."""
+_INT64 = 2**63
+
+
+class Column(NamedTuple):
+    integers: Array
+    """int64 where that is wide enough, and else Python integers."""
+    denominator: int
+
+    def at(self, row: int) -> Fraction:
+        return Fraction(int(self.integers[row]), self.denominator)
+
+
+class BadCell(Exception):
+    def __init__(self, row: int, problem: str) -> None:
+        self.row, self.problem = row, problem
+
+
+def exact(value: Any, name: str) -> Fraction:
+    """One number. A float stands for its shortest decimal, so 0.1 is 1/10; text may be `1/3`."""
+    if isinstance(value, numbers.Rational):
+        return Fraction(int(value.numerator), int(value.denominator))
+    if hasattr(value, "_mpf_") and math.isfinite(value):
+        sign, mantissa, exponent, _ = value._mpf_
+        return int(-mantissa if sign else mantissa) * Fraction(2) ** int(exponent)
+    top, slash, bottom = (part.strip() for part in str(value).replace("−", "-").partition("/"))
+    problem = _problem(top) or (slash and _problem(bottom))
+    if not problem and slash and not Decimal(bottom):
+        problem = "divides by zero"
+    if problem:
+        raise InputError(f"{name}: `{str(value)[:40]}` {problem}")
+    return Fraction(Decimal(top)) / Fraction(Decimal(bottom or 1))
+
+
+def _problem(text: str) -> str | None:
+    if len(text) > MAX_CELL_LENGTH:
+        return f"is longer than {MAX_CELL_LENGTH} characters"
+    if not DECIMAL.fullmatch(text):
+        return "is not a number"
+    if abs(Decimal(text).adjusted()) > MAX_CELL_EXPONENT:
+        return f"has an exponent beyond ±{MAX_CELL_EXPONENT}"
+    return None
+
+
+def from_text(cells: Sequence[str]) -> Column:
+    """Cells written with a decimal point and nothing else. Raises `BadCell` at the first other."""
+    joined, longest = "".join(cells), max(map(len, cells))
+    try:
+        if longest <= MAX_CELL_LENGTH and not _FOREIGN.search(joined):
+            plain = longest <= _FLOAT_DIGITS and "e" not in joined and "E" not in joined
+            short = _short_decimals(np.array(cells, float)) if plain else None
+            return short or _long_decimals(cells)
+    except (ValueError, ArithmeticError):
+        pass
+    raise next(BadCell(row, why) for row, cell in enumerate(cells) if (why := _problem(cell)))
+
+
+def _short_decimals(values: Array) -> Column | None:
+    """The decimals that these doubles stand for, if 15 digits at one scale hold them all."""
+    largest = np.abs(values).max()
+    places = min(_FLOAT_DIGITS - 1 - math.floor(math.log10(largest or 1)), 22)
+    if places < 0:
+        return None
+    scaled = np.rint(values * 10.0**places)
+    if not np.array_equal(scaled / 10.0**places, values):
+        return None
+    integers = scaled.astype(np.int64)
+    common = math.gcd(int(np.gcd.reduce(integers)), 10**places)
+    return Column(integers // common if largest else integers, 10**places // common)
+
+
+def _long_decimals(cells: Sequence[str]) -> Column:
+    with decimal.localcontext(_EXACT):
+        values = list(map(Decimal, cells))
+        if max(map(abs, map(Decimal.adjusted, values))) > MAX_CELL_EXPONENT:
+            raise OverflowError
+        # An exact sum has as many places as the longest of its terms.
+        places = -int(sum(values, Decimal(0)).as_tuple().exponent)
+        return Column(_packed(list(map(int, map(Decimal(10**places).__mul__, values)))), 10**places)
+
+
+def _packed(integers: list[int]) -> Array:
+    fits = max(integers) < _INT64 and min(integers) > -_INT64
+    return np.array(integers, np.int64 if fits else object)
+
+
+def from_values(values: Array) -> Column:
+    """Numbers from Python. A float stands for its shortest decimal, as it does in a file."""
+    if values.dtype.kind in "biu":
+        return Column(_packed(values.astype(object).tolist()), 1)
+    if values.dtype.kind == "f":
+        for row in np.flatnonzero(~np.isfinite(values))[:1]:
+            raise BadCell(int(row), "is not a number")
+        if values.dtype != np.float64:
+            return from_text(values.astype(str).tolist())
+        return _short_decimals(values) or _long_decimals(list(map(repr, values.tolist())))
+    fractions = []
+    for row, value in enumerate(values):
+        try:
+            fractions.append(exact(value, "cell"))
+        except InputError:
+            raise BadCell(row, _problem(str(value).strip()) or "is not a number") from None
+    denominator = math.lcm(*(f.denominator for f in fractions))
+    return Column(_packed([int(f * denominator) for f in fractions]), denominator)
+
+
+def concatenate(parts: Sequence[Column]) -> Column:
+    denominator = math.lcm(*(part.denominator for part in parts))
+    scaled = []
+    for integers, own in parts:
+        factor = denominator // own
+        if factor > 1:
+            fits = (int(np.abs(integers).max()) or 1) * factor < _INT64
+            integers = (integers if fits else integers.astype(object)) * factor
+        scaled.append(integers)
+    return Column(np.concatenate(scaled), denominator)

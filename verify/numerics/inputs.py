@@ -1,0 +1,81 @@
+"""The options that every function on data takes, and the model that they make."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, TypedDict
+
+from verify.errors import InputError
+from verify.numerics.arithmetic import Undefined
+from verify.numerics.columns import exact
+from verify.numerics.datasets import Canonical, Dataset, Progress, canonical, load, quiet
+from verify.numerics.limits import TooLarge
+from verify.numerics.model import Convention, Model
+from verify.numerics.reader import Format
+
+
+class DataOptions(TypedDict, total=False):
+    """See docs/data.md. Each is the command line's flag of the same name."""
+
+    scale: str
+    intercept: bool
+    divisor: str
+    sigma2: Any
+    columns: str | Sequence[str]
+    drop: str | Sequence[str]
+    eigenvalues: Any
+    ols: Any
+    decimal: str | None
+    header: bool | None
+    sheet: str | None
+    encoding: str
+
+
+def _picked(options: DataOptions, *names: str) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if name in names}
+
+
+def convention_of(options: DataOptions) -> Convention:
+    for name in sorted(options.keys() - DataOptions.__optional_keys__):
+        raise TypeError(f"unexpected keyword argument {name!r}")
+    given = options.get("sigma2")
+    sigma2 = None if given is None else exact(given, "sigma2")
+    return Convention(**_picked(options, "scale", "intercept", "divisor"), sigma2=sigma2)
+
+
+def data_of(
+    data: Any,
+    response: Any,
+    options: DataOptions,
+    progress: Progress,
+    *,
+    needs_response: bool = True,
+) -> Dataset | Canonical:
+    eigenvalues, ols = options.get("eigenvalues"), options.get("ols")
+    if (data is None) == (eigenvalues is None and ols is None):
+        raise InputError(
+            "give either data (a file, or a name such as cement) or a canonical model "
+            "(--eigenvalues and --ols)"
+        )
+    if data is None:
+        return canonical(eigenvalues, ols)
+    form = Format(**_picked(options, "decimal", "header", "sheet", "encoding"))
+    chosen = _picked(options, "columns", "drop")
+    return load(
+        data, response, form=form, needs_response=needs_response, progress=progress, **chosen
+    )
+
+
+def model_of(data: Any, response: Any, options: DataOptions, progress: Progress | None) -> Model:
+    convention, show = convention_of(options), progress or quiet
+    return Model(data_of(data, response, options, show), convention, show)
+
+
+@contextmanager
+def evaluating(text: str) -> Iterator[None]:
+    """Reports a term with no value as bad input, under the text that the user wrote."""
+    try:
+        yield
+    except Undefined as failure:
+        raise InputError(f"`{text}` is undefined on these data: {failure}") from None
+    except RecursionError:
+        raise TooLarge(f"`{text}` recurs too deeply to evaluate on these data") from None

@@ -1,0 +1,1 @@
+"""Tables and plots of factors, fits, simulations and claims on data."""
