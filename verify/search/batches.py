@@ -20,6 +20,9 @@ from verify.search.drafts import Draft, triangle
 from verify.search.frames import Frame, frame_of
 from verify.search.problem import Integers, Problem
 
+SIMPLE = 20_000
+"""A fraction can be told from its float if neither its size nor its denominator is past this."""
+
 
 @dataclass(frozen=True, eq=False)
 class Batch:
@@ -80,13 +83,13 @@ class Batch:
         fit = self.frame.in_model() & (self.values.get(SIGMA2, 1) > 0)
         return fit if self.qstar is None else fit & (self.frame.qstars() == self.qstar)
 
-    def draft(self, case: int, digits: int) -> Draft:
-        """One case in rationals, rounded to this many digits."""
-        exact = {v: [rounded(x, digits) for x in xs[:, case]] for v, xs in self.coordinates.items()}
+    def draft(self, digits: int) -> Draft:
+        """The first case in rationals, rounded to this many digits."""
+        exact = {v: [rounded(x, digits) for x in xs[:, 0]] for v, xs in self.coordinates.items()}
         if self.chart != "krylov":
             return Draft(self.problem, self.chart, self.integers, exact, self.basis)
         # Round the roots in S and s rather than their squares, so that the point is rational.
-        p, given = self.integers[P], self.coordinates[S][:, case]
+        p, given = self.integers[P], self.coordinates[S][:, 0]
         pivots = exact[S][:p]
         gram = matrices.with_diagonal(pivots)
         for j in range(p - 1):
@@ -99,9 +102,8 @@ class Batch:
 
 
 def rounded(x: float, digits: int) -> fmpq:
-    """A decimal, unless x is plainly a small fraction such as 1/3."""
-    small = Fraction(x).limit_denominator(60)
-    value: fmpq = to_flint(
-        small if abs(x) < 1e4 and float(small) == x else Fraction(f"{x:.{digits}g}")
-    )
+    """A decimal, unless x is plainly a fraction such as 1/3."""
+    simple = Fraction(x).limit_denominator(SIMPLE if digits > 15 else 60)
+    plain = abs(x) < SIMPLE and float(simple) == x
+    value: fmpq = to_flint(simple if plain else Fraction(f"{x:.{digits}g}"))
     return value

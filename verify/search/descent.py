@@ -9,9 +9,9 @@ from verify.search import margins
 from verify.search.arrays import Array
 from verify.search.batches import Batch
 from verify.search.drafts import Draft
-from verify.search.problem import Integers
+from verify.search.margins import CLEAR
 from verify.search.repair import Repairer, in_order
-from verify.search.screening import CLEAR, Margins, Screen
+from verify.search.screening import Margins, Screen
 
 _UNMET = 100.0
 """The score of a case that misses the conditions, before its shortfall is added."""
@@ -22,7 +22,7 @@ def _scores(found: Margins) -> Array:
     claim = found.claim
     shortfall = np.where(found.conditions > -margins.SURE, -found.conditions, margins.SURE)
     score = np.where(claim > 0, np.log(np.maximum(claim, CLEAR)), 0)
-    score[(claim < -CLEAR) & (claim > -margins.TIE)] = -np.inf
+    score[margins.clearly_false(claim)] = -np.inf
     score = np.where(np.isnan(claim), _UNMET + np.log(np.maximum(shortfall, CLEAR)), score)
     return np.where(np.isnan(score) | (np.isnan(claim) & (shortfall < 0)), np.inf, score)
 
@@ -38,7 +38,10 @@ def descend(
     if not (choices := screen.choices(batch)):
         return None
     choices = rng.sample(choices, min(len(choices), 8))
-    scores = _scores(screen.evaluate(batch, choices))
+    found = screen.evaluate(batch, choices)
+    if any_valid and not np.isnan(found.claim).all():
+        return screen.first_valid(batch, choices, found, repairer.plan)
+    scores = _scores(found)
     least = scores.min(axis=1)
     promising = np.flatnonzero(least < np.log(margins.SURE))
     row = rng.choice(list(promising)) if len(promising) else int(least.argmin())
@@ -62,25 +65,13 @@ def descend(
         found = screen.evaluate(children, [choice])
         screen.work += repairer.work - before + 200_000 + 25 * walk.coordinates.size * brood
         score = _scores(found)[0]
-        if any_valid and (hit := first_valid(screen, children, [choice], found, repairer)):
-            return hit
+        if any_valid and not np.isnan(found.claim).all():
+            return screen.first_valid(children, [choice], found, repairer.plan)
         if len(hits := np.flatnonzero(score == -np.inf)):
             if hit := screen.examine(children.take(hits[:4]), [choice], repairer.plan):
                 return hit
             score[hits] = np.inf
         walk.select(children, score)
-    return None
-
-
-def first_valid(
-    screen: Screen, batch: Batch, choices: list[Integers], found: Margins, repairer: Repairer
-) -> Draft | None:
-    """An exact valid case, from the first that floating point takes to be one."""
-    cases, rows = np.nonzero(~np.isnan(found.claim.T))
-    for case, row in zip(cases[:2], rows, strict=False):
-        for digits in (2, 6, 17):
-            if hit := screen.exactly(batch, case, choices[row], repairer.plan, digits, holds=True):
-                return hit
     return None
 
 

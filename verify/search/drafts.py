@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
+from math import gcd, lcm
 from typing import Any
 
 from flint import fmpq, fmpq_mat
@@ -30,6 +31,16 @@ def triangle(p: int) -> list[tuple[int, int]]:
 def flatten(value: Any) -> list[Any]:
     """The entries of a number, a vector or a matrix, column by column."""
     return list(matrices.transpose(value).entries()) if matrices.is_matrix(value) else [value]
+
+
+def common_factor(entries: Sequence[fmpq]) -> fmpq:
+    """The largest number of which every entry is a whole multiple, or 1 if all are 0."""
+    return fmpq(gcd(*(int(x.p) for x in entries)) or 1, lcm(*(int(x.q) for x in entries)))
+
+
+def _primitive(entries: Sequence[fmpq]) -> list[fmpq]:
+    factor = common_factor(entries)
+    return [x / factor for x in entries]
 
 
 def orthogonalised(columns: Matrix) -> Matrix:
@@ -127,16 +138,20 @@ class Draft:
         return values[name]
 
     def eigensystem(self) -> tuple[list[fmpq], Matrix]:
-        if self.chart in ("spectral", "rotated"):
-            basis = matrices.identity(self.p) if self.basis is None else self.basis
-            return list(self.coordinates[S]), basis
+        if self.chart == "spectral":
+            return list(self.coordinates[S]), matrices.identity(self.p)
+        if self.basis is not None:
+            pairs = zip(self.coordinates[S], matrices.rows(self.basis.transpose()), strict=True)
+            values, vectors = zip(*sorted(pairs, key=lambda pair: -pair[0]), strict=True)
+            return list(values), fmpq_mat(list(vectors)).transpose()
         gram = self.require("S")
         roots = sorted(gram.charpoly().roots(), reverse=True)
         if sum(count for _, count in roots) < self.p:
             raise InvalidPoint("the eigenvalues are not rational")
         spaces = [null_space(gram - matrices.identity(self.p) * root) for root, _ in roots]
-        values = [root for root, count in roots for _ in range(count)]
-        return values, matrices.beside(*map(orthogonalised, spaces))
+        return [root for root, count in roots for _ in range(count)], matrices.beside(
+            *map(orthogonalised, spaces)
+        )
 
     def in_model(self) -> bool:
         if any(v.name == "sigma2" and x[0] <= 0 for v, x in self.coordinates.items()):
@@ -144,8 +159,8 @@ class Draft:
         if self.chart in ("full", "rows"):
             return matrices.definite(self.require("S"), strictly=True)
         spectrum = self.coordinates[S]
-        in_order = all(a >= b for a, b in pairwise(spectrum)) or not self.problem.uses_eigensystem
-        return in_order and min(spectrum) > 0
+        ranked = self.chart == "spectral" and self.problem.uses_eigensystem
+        return min(spectrum) > 0 and not (ranked and any(a < b for a, b in pairwise(spectrum)))
 
     def outcomes(self, *, every_index: bool = True) -> Iterator[tuple[Integers, bool]]:
         """The claim's truth at each choice of the indices that is a valid case."""
@@ -186,5 +201,6 @@ class Draft:
         if self.problem.uses_eigensystem:
             basis = self.eigensystem()[1]
             if self.problem.uses_diag or basis != matrices.identity(self.p):
-                values["eigenvectors"] = matrices.rows(basis)
+                columns = map(_primitive, matrices.rows(basis.transpose()))
+                values["eigenvectors"] = list(zip(*columns, strict=True))
         return Point(values)

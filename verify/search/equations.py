@@ -38,6 +38,12 @@ def solve(draft: Draft, plan: Plan, rng: Random, *, sparingly: bool = False) -> 
     return draft
 
 
+def evaluations(draft: Draft, plan: Plan) -> int:
+    """About how many exact evaluations it takes to solve a draft's equations and then judge it."""
+    probed = [step for step in plan.steps if step.kind in ("linear", "curved")]
+    return 1 + sum(len(draft.coordinates[s.targets[0]]) + 30 * (s.kind == "curved") for s in probed)
+
+
 def _rational(entries: Vector) -> Vector:
     if any(isinstance(entry, Surd) for entry in entries):
         raise _Unsolved

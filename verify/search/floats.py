@@ -305,7 +305,7 @@ class Evaluator:
                 return (
                     self.frame.eigenvalues()[i - 1]
                     if op == "lam"
-                    else self.frame.eigenvectors()[:, i - 1]
+                    else self.frame.eigenvector(i - 1)
                 )
             case "identity", (size,):
                 return Diagonal(arithmetic.cast(np.ones((size, 1))))

@@ -50,7 +50,7 @@ class Frame:
     def eigenvalues(self) -> Array:
         raise Unbatchable
 
-    def eigenvectors(self) -> Array:
+    def eigenvector(self, i: int) -> Array:
         raise Unbatchable
 
     def _lanczos(self, steps: int) -> tuple[list[Array], list[Array], list[Array]]:
@@ -112,7 +112,7 @@ class Frame:
 
 
 class RotatedFrame(Frame):
-    """S given by its eigenvalues, with the same eigenvectors for the whole batch."""
+    """S given by its eigenvalues in any order, with the same eigenvectors for the whole batch."""
 
     def __init__(
         self, eigenvalues: Array, basis: Array, ols: Array | None, arithmetic: Arithmetic
@@ -124,11 +124,15 @@ class RotatedFrame(Frame):
     def in_model(self) -> Array:
         return self._eigenvalues.min(axis=0) > 1e-11 * self._eigenvalues.max(axis=0)
 
-    def eigenvalues(self) -> Array:
-        return self._eigenvalues
+    @cached_property
+    def _order(self) -> Array:
+        return np.argsort(-self._eigenvalues, axis=0, kind="stable")
 
-    def eigenvectors(self) -> Array:
-        return self._basis
+    def eigenvalues(self) -> Array:
+        return np.take_along_axis(self._eigenvalues, self._order, axis=0)
+
+    def eigenvector(self, i: int) -> Array:
+        return self._basis[:, self._order[i], 0]
 
 
 class SpectralFrame(Frame):
@@ -140,8 +144,8 @@ class SpectralFrame(Frame):
     def eigenvalues(self) -> Array:
         return self.gram.entries
 
-    def eigenvectors(self) -> Array:
-        return self.arithmetic.cast(np.eye(len(self.eigenvalues()))[:, :, None])
+    def eigenvector(self, i: int) -> Array:
+        return self.arithmetic.cast(np.arange(len(self.eigenvalues()))[:, None] == i)
 
     @cached_property
     def _weights(self) -> Array:

@@ -16,6 +16,12 @@ from verify.search.arrays import Arithmetic, Array, Diagonal, dot, root
 
 SURE = 1e3
 TIE = 1e7
+CLEAR = 1e-9
+
+
+def clearly_false(margin: Array) -> Array:
+    """Where a statement fails by more than rounding is likely to explain."""
+    return (margin < -CLEAR) & (margin > -TIE)
 
 
 def as_array(margin: Any) -> Array:

@@ -3,57 +3,66 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from itertools import cycle
 from random import Random
+from typing import NamedTuple
 
 import numpy as np
 
-from verify.search.descent import descend, first_valid
+from verify.exact import TooLarge, Undefined
+from verify.search.batches import Batch
+from verify.search.descent import descend
 from verify.search.drafts import Draft
+from verify.search.frames import Unbatchable
 from verify.search.problem import Problem
-from verify.search.sampling import MOODS
-from verify.search.screening import NOT_BATCHED, Screen
+from verify.search.repair import Repairer
+from verify.search.screening import Screen
+
+_NOT_BATCHED = (Undefined, TooLarge, Unbatchable, RecursionError, OverflowError, ZeroDivisionError)
+"""What ends a batch early, with no cases counted."""
+
+
+class _Kind(NamedTuple):
+    moods: tuple[str, ...]
+    most_cases: int
+    krylov: float
+    """The chance of the Krylov chart, where it fits."""
+    against: float = 0
+    """The chance that a batch solves for the claim's failure as well as for its conditions."""
+    closer: float = 0
+    """The share of the work that may go to cases that floating point cannot call."""
+
+
+_KINDS = {
+    "bulk": _Kind(("smooth", "smooth", "shaped"), 8192, krylov=1, closer=0.01),
+    "survey": _Kind(("smooth", "shaped", "whole", "shaped", "extreme"), 512, 0.4, 0.25, 0.4),
+    "whole": _Kind(("whole",), 1024, krylov=0, against=0.4, closer=0.5),
+    "descent": _Kind(("smooth", "shaped"), 1024, krylov=0.4),
+    "witness": _Kind(("whole", "smooth", "whole", "shaped"), 1024, krylov=0.2),
+}
 
 
 def batched(
-    problem: Problem, p: int, rng: Random, kind: str, work: int
+    problem: Problem, p: int, rng: Random, name: str, work: int
 ) -> tuple[int, Draft | None]:
-    """The number of valid cases, and a counterexample if one turned up.
+    """The number of valid cases, and a counterexample, or for `witness` any valid case."""
+    screen, kind = Screen(problem, p, rng), _KINDS[name]
 
-    `survey` tries every mood in small batches, `bulk` tries as many cases as it can, `whole` tries
-    small integers in the charts that a reader knows, and `descent` descends. `witness` returns any
-    valid case.
-    """
-    screen = Screen(problem, p, rng)
-    moods = {"bulk": ("smooth", "smooth", "shaped"), "whole": ("whole",)}.get(kind, MOODS)
-    most = {"bulk": 8192, "descent": 1024}.get(kind, int(np.clip(work / 20_000, 128, 1024)))
-    krylov = {"bulk": 1, "whole": 0, "witness": 0}.get(kind, 0.4)
-    first = rng.randrange(len(moods))
+    def look(batch: Batch, repairer: Repairer) -> Draft | None:
+        if name in ("descent", "witness"):
+            allowed = work - screen.work if name == "descent" else work // 4
+            return descend(screen, batch, repairer, allowed, any_valid=name == "witness")
+        ties = screen.closer_work <= kind.closer * screen.work
+        return screen.screen(batch, repairer.plan, ties=ties)
+
+    moods = cycle(rng.sample(kind.moods, len(kind.moods)))
     with np.errstate(all="ignore"):
-        for turn in range(work):
-            if screen.work >= work:
-                break
-            mood = (
-                moods[(first + turn) % len(moods)] if kind != "descent" else rng.choice(MOODS[:4])
-            )
-            with suppress(*NOT_BATCHED):
-                against = kind in ("survey", "whole") and rng.random() < 0.25
-                batches, repairer = screen.draw(mood, most, krylov=krylov, against=against) or (
-                    [],
-                    None,
-                )
-                for batch in batches:
-                    assert repairer
-                    if kind == "descent":
-                        hit = descend(screen, batch, repairer, work - screen.work)
-                    elif kind == "witness":
-                        hit = None
-                        if choices := screen.choices(batch):
-                            found = screen.evaluate(batch, choices)
-                            hit = first_valid(screen, batch, choices, found, repairer)
-                            hit = hit or descend(screen, batch, repairer, work // 4, any_valid=True)
-                    else:
-                        ties = screen.closer_work <= screen.work * (0.02 if kind == "bulk" else 0.4)
-                        hit = screen.screen(batch, repairer.plan, ties=ties)
-                    if hit:
+        while screen.work < work:
+            against = rng.random() < kind.against
+            with suppress(*_NOT_BATCHED):
+                for drawn in screen.draw(
+                    next(moods), kind.most_cases, krylov=kind.krylov, against=against
+                ):
+                    if hit := look(*drawn):
                         return screen.cases + 1, hit
     return screen.cases, None

@@ -62,6 +62,7 @@ class Problem:
         needed = [known[name] for name in needed_names(claim)]
 
         self.uses_qstar = "qstar" in ops
+        self._uses_krylov = "krylov" in ops
         self.uses_eigensystem = not ops.isdisjoint({"lam", "pc"})
         self.uses_diag = "diag" in ops
         self.uses_rows = X in needed
@@ -80,8 +81,13 @@ class Problem:
 
         numbers = {abs(part.value) for part in parts if part.op == "num"} - {0, 1}
         self.constants: tuple[Fraction, ...] = tuple(sorted(numbers))
+        sizes = (c.numerator.bit_length() + c.denominator.bit_length() for c in numbers)
+        self.constant_bits = max(sizes, default=0)
         self._thresholds = sorted({floor(c) for number in numbers for c in (number, 1 / number)})
         self._pinned_p = _literal_dimensions(claim)
+
+        relations = {part.value for part in subterms(claim.body) if part.op == "compare"}
+        self.fails_on_a_null_set = "!=" in relations or ("==" in relations and "not" in ops)
 
         self.data_conditions: list[Term] = []
         self._integer_conditions: list[Term] = []
@@ -184,6 +190,10 @@ class Problem:
         scope = Scope(_ANY_POINT).bind({P: p, N: n, _QSTAR: qstar})
         if _all_hold([c for c in self._integer_conditions if c.free <= {*model}], scope):
             yield from extend(scope, {})
+
+    def exact_work(self, p: int) -> int:
+        """About what one exact evaluation costs, in units of one float operation in a batch."""
+        return 200_000 + 3000 * p * p + (60 * p**5 if self._uses_krylov else 0)
 
     def charts(self) -> tuple[str, ...]:
         """The ways to give S coordinates, each listed as often as it should be drawn."""

@@ -12,7 +12,7 @@ from verify.language.derivative import derivative
 from verify.language.terms import SIGMA2, P, S
 from verify.search import arrays
 from verify.search.arrays import Array, Diagonal, dense, product, root, transpose
-from verify.search.batches import Batch
+from verify.search.batches import SIMPLE, Batch
 from verify.search.drafts import triangle
 from verify.search.floats import Evaluator
 from verify.search.plans import Atom, Plan, Step
@@ -25,19 +25,24 @@ class Repairer:
     def __init__(self, plan: Plan, random: np.random.Generator) -> None:
         self.plan, self.random = plan, random
         self.work = 0
-        self.floats = 0
-        """The most floats that one evaluation made."""
 
-    def repair(self, batch: Batch, *, to_edge: float = 0) -> Batch:
-        """`to_edge` is the share of cases that move next to a bound even though they meet it."""
+    def repair(self, batch: Batch, *, to_edge: float = 0, rational: bool = False) -> Batch:
+        """`to_edge` is the share of cases that move next to a bound even though they meet it.
+
+        With `rational`, only those cases are kept in which a curved equation has a simple root.
+        """
         for step in self.plan.steps:
             if step.kind == "bounds":
                 batch = self._bound(step, batch, to_edge)
             elif step.kind in ("assign", "diagonal"):
                 batch = self._assign(step, batch)
+            elif rational and step.kind == "curved" and _is_one_equation(step):
+                batch = self._rational_roots(step, batch)
             else:
                 for _ in range(2 if step.kind == "linear" else _NEWTON_STEPS):
                     batch = self._project(step, batch)
+            if not batch.size:
+                break
             if S in step.targets:
                 batch = in_order(batch)
         return batch
@@ -52,7 +57,6 @@ class Repairer:
                 rows = value.reshape(-1, value.shape[-1])
                 yield np.broadcast_to(rows, (len(rows), batch.size))
         self.work += evaluator.work
-        self.floats = max(self.floats, evaluator.floats)
 
     def _rows(self, batch: Batch, pairs: list[tuple[Atom, Term]]) -> Array:
         return np.concatenate([np.empty((0, batch.size)), *self._evaluate(batch, pairs)])
@@ -99,6 +103,26 @@ class Repairer:
         self.work += 40 * len(moving)
         return batch.with_coordinates({target: x[None]})
 
+    def _rational_roots(self, step: Step, batch: Batch) -> Batch:
+        """Solve for one coordinate by the secant method, leaving the others as small integers."""
+        (target,), (atom,) = step.targets, step.atoms
+        at = self.random.integers(len(batch.coordinates[target]))
+
+        def moved(x: Array) -> Batch:
+            entries = batch.coordinates[target].copy()
+            entries[at] = x
+            return batch.with_coordinates({target: entries})
+
+        x = batch.coordinates[target][at]
+        last = 1.1 * x
+        last_gap = self._rows(moved(last), [(atom, atom.residual)])[0]
+        for _ in range(2 * _NEWTON_STEPS):
+            gap = self._rows(moved(x), [(atom, atom.residual)])[0]
+            ratio = 1 - np.nan_to_num(gap * (x - last) / (gap - last_gap) / x, posinf=0, neginf=0)
+            x, last, last_gap = x * np.clip(ratio, 0.3, 3), x, gap
+        fraction = np.where(abs(x - last) <= 1e-9 * abs(x), _simple_fraction(x), np.nan)
+        return moved(fraction).take(np.flatnonzero(np.isfinite(fraction)))
+
     def _project(self, step: Step, batch: Batch) -> Batch:
         """A Gauss–Newton step, with each coordinate moving in proportion to its size."""
         x = np.concatenate([batch.coordinates[target] for target in step.targets])
@@ -127,12 +151,30 @@ class Repairer:
         normal = normal + dense(Diagonal(np.where(scale == 0, scale + 1, scale * noise * 10)))
         multipliers = arrays.eliminate(normal, residual[:, None], 0)[0][:, 0]
         self.work += 2 * len(normal) * normal.size + 20_000 * len(normal)
-        self.floats = max(self.floats, 4 * (found.size + normal.size + probes.size))
+
         return moved(batch, x - product(directions, multipliers))
 
 
+def _is_one_equation(step: Step) -> bool:
+    first = step.atoms[0]
+    return len(step.atoms) == 1 and not first.loops and first.left.type.is_scalar
+
+
+def _simple_fraction(x: Array) -> Array:
+    """The simple fraction within rounding of x, by continued fractions, or NaN."""
+    found, rest = np.full_like(x, np.nan), x
+    earlier, bottom = np.zeros_like(x), np.ones_like(x)
+    for _ in range(14):
+        fraction = np.round(x * bottom) / bottom
+        close = (abs(fraction - x) < 1e-13 * abs(x)) & (abs(x) * bottom**2 < SIMPLE**2)
+        found = np.where(np.isnan(found) & close & (bottom < SIMPLE), fraction, found)
+        rest = 1 / (rest - np.floor(rest))
+        earlier, bottom = bottom, np.floor(rest) * bottom + earlier
+    return found
+
+
 def in_order(batch: Batch) -> Batch:
-    """With the eigenvalues decreasing, if they are coordinates."""
-    if batch.chart not in ("spectral", "rotated"):
+    """With a diagonal S decreasing."""
+    if batch.chart != "spectral":
         return batch
     return batch.with_coordinates({S: np.sort(batch.coordinates[S], axis=0)[::-1]})

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from contextlib import suppress
 from random import Random
 from typing import Any, NamedTuple
 
@@ -11,13 +12,17 @@ from verify.exact import Point, Refuted, Witness, refute, witness
 from verify.language import Claim
 from verify.language.terms import N
 from verify.search.drafts import UNUSABLE, Draft
+from verify.search.equations import solve
+from verify.search.plans import draw_plan
 from verify.search.problem import Problem, problem_of
-from verify.search.trials import exact_cost, trial, trials
+from verify.search.trials import trial, trials
 
 MILLISECOND = 1_000_000
 """The work that takes about a millisecond."""
 _OPENING_DIMENSIONS = 3
-_CYCLE = ("bulk", "survey", "descent", "bulk", "exact", "bulk", "descent", "survey", "bulk")
+_CYCLE = ("bulk", "survey", "descent", "whole", "bulk", "exact", "descent", "survey", "bulk")
+_LONGEST = {"bulk": 60, "descent": 40, "survey": 15, "whole": 15, "exact": 8}
+"""Milliseconds of work, which the rounds of each kind grow to."""
 
 
 class Round(NamedTuple):
@@ -58,7 +63,7 @@ def _schedule(dimensions: tuple[int, ...], number: int) -> tuple[int, str, int]:
     among = dimensions[:5] if number % 2 else dimensions
     p = among[(turn + Random(place).randrange(len(among))) % len(among)]
     kind = _CYCLE[place]
-    milliseconds = min(12 + 2 * turn, {"bulk": 60, "descent": 40, "survey": 20, "exact": 8}[kind])
+    milliseconds = min(12 + 2 * turn, _LONGEST[kind])
     return p, kind, milliseconds * MILLISECOND
 
 
@@ -76,7 +81,7 @@ def attempt(
         if cases or hit or kind in ("descent", "witness"):
             return cases, hit
         # The batches came up empty, so this claim is one for the exact trials.
-    count = work // (exact_cost(problem, p) * p ** len(problem.indices))
+    count = work // (problem.exact_work(p) * p ** len(problem.indices))
     for draft in trials(problem, p, rng, max(count, 4 if p < 5 else int(p < 9)), plain=1):
         outcomes = list(draft.outcomes())
         cases += bool(outcomes)
@@ -123,29 +128,23 @@ def _witness_at(draft: Draft) -> Witness | None:
 
 
 def try_hint(claim: Claim, values: Mapping[str, Any]) -> Refuted | None:
-    """A counterexample at or around these exact values, which may leave out any names but `S`."""
+    """A counterexample with these exact values, which may leave out any name but `S`."""
     problem, hint, rng = problem_of(claim), Point(values), Random(0)
-    integers = {
-        v: int(hint[v.name])
-        for v in (N, *problem.sizes)
-        if v.name in hint and not hint.shape(v.name)
-    }
+    sizes = (v for v in (N, *problem.sizes) if v.name in hint and not hint.shape(v.name))
+    integers = {v: int(hint[v.name]) for v in sizes}
     for number in range(24):
-        filler = trial(problem, hint.p, rng, plain=number < 4, integers=integers)
-        try:
+        with suppress(*UNUSABLE):
+            filler = trial(problem, hint.p, rng, plain=number < 4, integers=integers)
             if filler is None:
                 continue
-            filled = filler.point()
-            given = {
-                k: v for k, v in hint.items() if k in filled and filled.shape(k) == hint.shape(k)
-            }
-            kept = {k: v for k, v in filled.items() if k != "eigenvectors"}
-            draft = Draft.from_point(
-                problem,
-                Point({**kept, **given, **{k: hint[k] for k in hint if k == "eigenvectors"}}),
-            )
-            if (hit := draft.falsified()) and (found := confirmed(hit)):
-                return found
-        except UNUSABLE:
-            continue
+            filled = dict(point := filler.point())
+            filled.pop("eigenvectors", None)
+            for name, value in hint.items():
+                if name not in filled or point.shape(name) == hint.shape(name):
+                    filled[name] = value
+            draft = Draft.from_point(problem, Point(filled))
+            # The names that were filled in may be tied to the others by an equation.
+            solved = solve(draft, draw_plan(problem, draft.chart, rng), rng)
+            if hit := draft.falsified() or (solved and solved.falsified()):
+                return confirmed(hit)
     return None

@@ -121,7 +121,11 @@ class Sampler:
             return coordinates
         spectrum = self._magnitudes(p, alike=not self._problem.uses_qstar or self._chance(0.3))
         if chart != "full":
-            return np.sort(spectrum, axis=0)[::-1]
+            return (
+                np.sort(spectrum, axis=0)[::-1]
+                if chart == "spectral" or self._chance(0.5)
+                else spectrum
+            )
         width = self._rng.choice((1, self._rng.randint(1, p), p))
         loadings = self._magnitudes(p * width) * (
             self._signs(p * width) if self._chance(0.7) else 1

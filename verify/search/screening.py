@@ -2,60 +2,40 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from math import prod
 from random import Random
+from typing import NamedTuple
 
 import numpy as np
 
-from verify.exact import TooLarge, Undefined
 from verify.language.terms import OLS, S
 from verify.search import arrays, margins
-from verify.search.arrays import Array, precise, stack
+from verify.search.arrays import Array, stack
 from verify.search.batches import Batch
 from verify.search.drafts import UNUSABLE, Draft
-from verify.search.equations import solve
+from verify.search.equations import evaluations, solve
 from verify.search.floats import Evaluator
-from verify.search.frames import Unbatchable
 from verify.search.plans import Plan
 from verify.search.problem import Integers, Problem
 from verify.search.repair import Repairer
 from verify.search.sampling import Sampler
-from verify.search.trials import draw_basis, draw_setting, exact_cost
+from verify.search.trials import draw_basis, draw_setting
 
-NOT_BATCHED = (Undefined, TooLarge, Unbatchable, RecursionError, OverflowError, ZeroDivisionError)
-"""What ends a batch early, with no cases counted."""
-CLEAR = 1e-9
-"""A margin below minus this is worth a closer look whatever else the batch holds."""
-_PRECISE_COST = 60
 _BATCH_FLOATS = 1_500_000
-_MOST_CASES = 8192
+_PRECISE_COST = 60
+"""What an operation on a high-precision number costs, against one on a float in a batch."""
 
 
-@dataclass
-class Margins:
-    """For each choice of the indices (rows) and each case (columns)."""
+class Margins(NamedTuple):
+    """A row for each choice of the indices, and a column for each case."""
 
     conditions: Array
     claim: Array
     """NaN wherever the case is not valid."""
-    evaluator: Evaluator
-
-
-def margins_of(batch: Batch, choices: list[Integers]) -> Margins:
-    problem, evaluator = batch.problem, Evaluator(batch)
-    in_model = np.where(batch.in_model(), margins.TIE, np.nan)
-    shared = [c for c in problem.data_conditions if c.free.isdisjoint(problem.indices)]
-    own = [c for c in problem.data_conditions if c not in shared]
-    common = margins.joined([in_model, *(evaluator.margin(c, batch.integers) for c in shared)])
-    met, holds = [], []
-    for choice in choices:
-        at = {**batch.integers, **choice}
-        met.append(margins.joined([common, *(evaluator.margin(c, at) for c in own)]))
-        holds.append(margins.as_array(evaluator.margin(problem.claim.body, at)))
-    conditions = stack(met) if own else common[None]
-    claim = stack(holds) + np.where(conditions > 0, 0, np.nan)
-    evaluator.floats += 3 * claim.size
-    return Margins(conditions, claim, evaluator)
+    ties: Array
+    """For each case, how many comparisons were too close to call."""
+    floats: int
 
 
 class Screen:
@@ -71,37 +51,40 @@ class Screen:
 
     def draw(
         self, mood: str, most: int, *, krylov: float, against: bool = False
-    ) -> tuple[list[Batch], Repairer] | None:
+    ) -> list[tuple[Batch, Repairer]]:
         """Batches, one for each of a few values of qstar. `krylov` is the chance of that chart."""
         problem, rng = self.problem, self.rng
         chart = rng.choice(problem.charts())
         self.work += 150_000
         setting = draw_setting(problem, self.p, chart, rng, against=against)
         if setting is None:
-            return None
+            return []
         plan, integers = setting
         targets = {target for step in plan.steps for target in step.targets}
         if problem.fits_krylov_chart and targets.isdisjoint({S, OLS}) and rng.random() < krylov:
             chart = "krylov"
-        unknowns = sum(np.prod(problem.shape(v, chart, integers)) for v in problem.unknowns)
-        solved = any(step.kind in ("linear", "curved") for step in plan.steps)
-        guess = (
-            (40 + 8 * self.p)
-            * unknowns
-            * (unknowns if solved else 1)
-            / (1 + 9 * (chart == "krylov"))
+        sizes = {v: prod(problem.shape(v, chart, integers)) for v in problem.unknowns}
+        unknowns = sum(sizes.values())
+        guess = unknowns * (20 if chart == "krylov" else 20 + 4 * self.p)
+        probes = max(
+            (sizes[s.targets[0]] for s in plan.steps if s.kind in ("linear", "curved")), default=0
         )
-        per_case = max(self._floats_per_case.get(chart, guess), guess / 4 * solved, 4 * unknowns)
-        count = int(np.clip(_BATCH_FLOATS / per_case, 1, min(most, _MOST_CASES)))
-        if count * per_case > 40 * _BATCH_FLOATS:
-            return None
+        per_case = max(self._floats_per_case.get(chart, guess), 4 * unknowns, guess * probes // 4)
+        if per_case > 4 * _BATCH_FLOATS:
+            return []
+        count = int(np.clip(_BATCH_FLOATS / per_case, 1, most))
+
         sampler = Sampler(problem, rng, mood, count)
         basis = draw_basis(self.p, rng) if chart == "rotated" else None
         batch = Batch(problem, chart, integers, sampler.coordinates(chart, integers, plan), basis)
         repairer = Repairer(plan, sampler.random)
-        batch = repairer.repair(batch, to_edge=0 if mood == "whole" else 0.4)
-        self.work += repairer.work + 10 * int(unknowns) * count
-        return self._by_qstar(batch), repairer
+        try:
+            batch = repairer.repair(
+                batch, rational=mood == "whole", to_edge=0.4 * (mood != "whole")
+            )
+        finally:
+            self.work += repairer.work + 6 * unknowns * count
+        return [(part, repairer) for part in self._by_qstar(batch)] if batch.size else []
 
     def _by_qstar(self, batch: Batch) -> list[Batch]:
         if not self.problem.uses_qstar:
@@ -115,17 +98,33 @@ class Screen:
         return [replace(batch.take(np.flatnonzero(qstars == m)), qstar=m) for m in chosen]
 
     def choices(self, batch: Batch) -> list[Integers]:
-        return self.problem.index_values(
-            batch.integers, self.p if batch.qstar is None else batch.qstar
-        )
+        qstar = self.p if batch.qstar is None else batch.qstar
+        return self.problem.index_values(batch.integers, qstar)
 
     def evaluate(self, batch: Batch, choices: list[Integers]) -> Margins:
-        found = margins_of(batch, choices)
-        # The sweeps that give the recurrence run outside the evaluator, and so outside its count.
-        steps = (batch.qstar or 0) * (1 if batch.chart == "krylov" else self.p)
-        found.evaluator.floats += batch.size * steps * 4
-        self.work += found.evaluator.work + steps * (8 * batch.size + 8000)
-        return found
+        problem, evaluator = self.problem, Evaluator(batch)
+        shared = [c for c in problem.data_conditions if c.free.isdisjoint(problem.indices)]
+        own = [c for c in problem.data_conditions if c not in shared]
+        met, holds = [], []
+        try:
+            in_model = np.where(batch.in_model(), margins.TIE, np.nan)
+            common = margins.joined(
+                [in_model, *(evaluator.margin(c, batch.integers) for c in shared)]
+            )
+            for choice in choices:
+                at = {**batch.integers, **choice}
+                met.append(margins.joined([common, *(evaluator.margin(c, at) for c in own)]))
+                holds.append(margins.as_array(evaluator.margin(problem.claim.body, at)))
+        finally:
+            # The sweeps that give the recurrence run outside the evaluator's count.
+            sweeps = (batch.qstar or 0) * (1 if batch.chart == "krylov" else self.p)
+            floats = evaluator.floats + batch.size * (3 * len(choices) + 6 * sweeps)
+            self.work += evaluator.work + sweeps * (10 * batch.size + 8000)
+            if batch.arithmetic is not arrays.FLOAT:
+                self.work += floats * _PRECISE_COST
+        conditions = stack(met) if own else common[None]
+        claim = stack(holds) + np.where(conditions > 0, 0, np.nan)
+        return Margins(conditions, claim, evaluator.judge.ties, floats)
 
     def screen(self, batch: Batch, plan: Plan, *, ties: bool) -> Draft | None:
         """Count the valid cases, and look closer at those that seem to fail.
@@ -135,80 +134,78 @@ class Screen:
         if not (choices := self.choices(batch)):
             return None
         found = self.evaluate(batch, choices)
-        if batch.size > 1 or batch.chart not in self._floats_per_case:
-            self._floats_per_case[batch.chart] = found.evaluator.floats / batch.size
+        if batch.size >= 8:
+            self._floats_per_case[batch.chart] = found.floats / batch.size
         worst = np.fmin.reduce(found.claim, axis=0)
-        # A case that seems to fail counts only once high precision has cleared it.
-        self.cases += int((worst > 0).sum())
+        # A case that seems to fail is not counted, since few of them get the closer look.
+        self.cases += int(np.count_nonzero(worst > 0))
         failing = np.flatnonzero(worst < 0)
-        clear = failing[(worst[failing] < -CLEAR) & (worst[failing] > -margins.TIE)]
-        room = int(np.clip(20_000 * batch.size / found.evaluator.floats, 1, 12))
-        nominees = list(_mildest(batch, clear, room))
-        if ties or len(failing) > batch.size // 2:
+        room = int(np.clip(10_000 * batch.size / found.floats, 1, 10))
+        nominees = list(_mildest(batch, failing[margins.clearly_false(worst[failing])], room))
+        if ties:
             nominees += [*_mildest(batch, failing, room // 2 + 1), *failing[: room // 2]]
-            tied = found.evaluator.judge.ties * (worst > 0)
+            tied = found.ties * (worst > 0)
             nominees += [case for case in np.argsort(-tied, kind="stable")[:room] if tied[case]]
         if not nominees:
             return None
-        cases = np.array(list(dict.fromkeys(nominees)))
-        return self.examine(batch.take(cases), choices, plan)
+        return self.examine(batch.take(np.array(list(dict.fromkeys(nominees)))), choices, plan)
 
     def examine(self, batch: Batch, choices: list[Integers], plan: Plan) -> Draft | None:
         """The first of a few cases that fails in high precision and then in exact arithmetic."""
         before = self.work
         try:
-            claim = self._precisely(batch, choices, plan)
+            claim = self._precisely(batch, choices, plan, 1)
             rows, cases = np.nonzero(claim < 0)
             tied = claim[rows, cases] <= -margins.TIE
             for at in np.lexsort((cases, tied))[:2]:
+                case, choice = batch.take(cases[at : at + 1]), choices[rows[at]]
+                # Exact arithmetic is dear at a large p, so be surer first.
+                if self.p > 4 and not self._precisely(case, [choice], plan, 4) < 0:
+                    continue
                 for digits in (17,) if tied[at] else (2, 5, 17):
-                    if hit := self.exactly(batch, cases[at], choices[rows[at]], plan, digits):
-                        return hit
+                    draft = self.exactly(case, choice, plan, digits)
+                    if draft and draft.falsified(every_index=False):
+                        return draft
             return None
         finally:
             self.closer_work += self.work - before
 
-    def _precisely(self, batch: Batch, choices: list[Integers], plan: Plan) -> Array:
+    def _precisely(self, batch: Batch, choices: list[Integers], plan: Plan, care: int) -> Array:
         import gmpy2
 
-        constants = (
-            c.numerator.bit_length() + c.denominator.bit_length() for c in self.problem.constants
-        )
-        bits = int(min(256 + 12 * _wildness(batch).max() + 3 * max(constants, default=0), 8192))
+        scales = abs(np.frexp(batch.joined())[1]).max()
+        bits = care * int(min(256 + 12 * scales + 3 * self.problem.constant_bits, 8192))
         with gmpy2.context(precision=bits):
-            arithmetic = precise(bits)
-            lifted = batch.with_coordinates(
-                {v: arithmetic.cast(x) for v, x in batch.coordinates.items()}
-            )
+            arithmetic = arrays.precise(bits)
+            lifted = {v: arithmetic.cast(x) for v, x in batch.coordinates.items()}
             repairer = Repairer(plan.equations, np.random.default_rng(0))
-            lifted = repairer.repair(replace(lifted, arithmetic=arithmetic))
-            found = self.evaluate(lifted, choices)
-        self.work += (found.evaluator.floats + repairer.floats) * _PRECISE_COST * (2 + bits // 256)
-        return found.claim
+            batch = repairer.repair(replace(batch, coordinates=lifted, arithmetic=arithmetic))
+            self.work += 10 * repairer.work
+            return self.evaluate(batch, choices).claim
 
-    def exactly(
-        self,
-        batch: Batch,
-        case: int,
-        choice: Integers,
-        plan: Plan,
-        digits: int,
-        *,
-        holds: bool = False,
-    ) -> Draft | None:
-        """The case in rationals, if it is valid and the claim fails there, or with `holds` may hold."""
-        self.work += exact_cost(self.problem, self.p) * (1 + digits // 8)
-        try:
-            draft = solve(batch.draft(case, digits).with_integers(choice), plan, self.rng)
-        except (*UNUSABLE, ValueError, OverflowError):  # the last two: a coordinate is not finite
+    def exactly(self, case: Batch, choice: Integers, plan: Plan, digits: int) -> Draft | None:
+        """A batch of one case in rationals, with its equations made to hold exactly."""
+        if not np.isfinite(case.joined()).all():
             return None
-        outcomes = draft.outcomes(every_index=False) if draft else ()
-        return draft if any(holds or not truth for _, truth in outcomes) else None
+        try:
+            draft = case.draft(digits).with_integers(choice)
+        except UNUSABLE:
+            return None
+        self.work += self.problem.exact_work(self.p) * evaluations(draft, plan) * (1 + digits // 8)
+        return solve(draft, plan, self.rng)
 
-
-def _wildness(batch: Batch) -> Array:
-    """How many powers of 2 the coordinates of each case stray from 1."""
-    return abs(np.frexp(batch.joined())[1]).max(axis=0)
+    def first_valid(
+        self, batch: Batch, choices: list[Integers], found: Margins, plan: Plan
+    ) -> Draft | None:
+        """An exact valid case, from among those that floating point takes to be valid."""
+        valid = ~np.isnan(found.claim)
+        for case in _mildest(batch, np.flatnonzero(valid.any(axis=0)), 2):
+            for digits in (2, 6, 17):
+                choice = choices[valid[:, case].argmax()]
+                draft = self.exactly(batch.take([case]), choice, plan, digits)
+                if draft and any(draft.outcomes(every_index=False)):
+                    return draft
+        return None
 
 
 def _mildest(batch: Batch, cases: Array, count: int) -> Array:

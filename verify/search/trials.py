@@ -166,8 +166,3 @@ class _Dice:
             # Few designs have rational eigenvalues; these do.
             design = orthogonalised(design) * draw_basis(p, rng).transpose()
         return flatten(design * self._scale())
-
-
-def exact_cost(problem: Problem, p: int) -> int:
-    """About what one exact evaluation costs, in the units of the batched search's work."""
-    return 300_000 + 6000 * p * p + (60 * p**5 if problem.uses_qstar else 0)
