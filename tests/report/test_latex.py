@@ -14,8 +14,10 @@ from verify.report.latex import text
 from verify.report.latex.claims import claims_document
 from verify.report.latex.document import document
 from verify.report.latex.layout import flat
+from verify.report.latex.markup import Latex
 from verify.report.latex.notation import formula
 from verify.report.latex.notebook import claims_markdown
+from verify.report.latex.sentences import note
 
 AWKWARD = r"""Özkale–Kaçıranlar 陳愛群 Жук β̂ λ₁ x² $5 & 100% #1 a_b ^ ~ {x} \input{/missing} <a|b> --
 "q" [x] ≤ ½ ą ^^5c \end{document} """ + ("\x00\x1b\u202e " + "W" * 300)
@@ -51,6 +53,11 @@ def test_notation(expression, expected):
     assert tex(expression) == expected
 
 
+def test_a_note_sets_quoted_formulas_and_code():
+    written = note("If `b - lam(j)`, 5%.\n\nSee `a $b`.", FALSE.claim, Latex())
+    assert written == "If $b - \\lambda_j$, 5\\%.\n\nSee \\texttt{a {\\char36}b}."
+
+
 def test_no_character_is_dropped():
     assert text.escape("陳") == r"{[}U+9673{]}\allowbreak{}"
     assert text.escape("Ö") == r"\"{O}"
@@ -62,7 +69,7 @@ def test_no_character_is_dropped():
 def test_any_text_compiles(tmp_path):
     codes = [*range(0x600), *range(0x1E00, 0x2300), 0xFB01, 0xFDFA, 0x1D6FD, sys.maxunicode]
     every = " ".join(f"a{chr(code)} {chr(code)}" for code in codes)
-    body = [text.escape(every), text.code(every), text.paragraphs(AWKWARD), text.code(AWKWARD)]
+    body = [text.escape(every), text.code(every), text.escape(AWKWARD), text.code(AWKWARD)]
     assert complaints_about(document("\n\n".join(body), text.escape(AWKWARD)), tmp_path) == []
 
 

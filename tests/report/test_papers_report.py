@@ -21,8 +21,8 @@ def test_every_statement_is_there_with_its_verdict(written):
     results, path = written
     source = path.read_text()
     for result in results:
-        kind = "theorem" if result.proved else "claim"
-        assert rf"\begin{{{kind}}}[{{{text.code(result.name)}" in source
+        kinds = ("theorem", "lemma") if result.proved else ("claim",)
+        assert any(rf"\begin{{{kind}}}[{{{text.code(result.name)}" in source for kind in kinds)
     assert source.count("[Counterexample]") == sum(r.verdict == "refuted" for r in results)
     assert "not proved" not in source
     assert not path.with_suffix(".pdf").exists()

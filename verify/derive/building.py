@@ -24,13 +24,18 @@ def negated(term: Term) -> Term:
     return -term
 
 
+def positive_first(parts: list[Signed]) -> list[Signed]:
+    first = next((at for at, (sign, _) in enumerate(parts) if sign > 0), 0)
+    return [parts[first], *parts[:first], *parts[first + 1 :]]
+
+
 def added(parts: list[Signed]) -> Term:
     """A sum that begins with a positive part, if it has one."""
     if any(term.type.kind == "matrix" for _, term in parts):
         parts = [(sign, t if t.type.sizes else times(t, IDENTITY)) for sign, t in parts]
-    first = next((at for at, (sign, _) in enumerate(parts) if sign > 0), 0)
-    total = parts[first][1] if parts[first][0] > 0 else negated(parts[first][1])
-    for sign, term in parts[:first] + parts[first + 1 :]:
+    (sign, total), *rest = positive_first(parts)
+    total = total if sign > 0 else negated(total)
+    for sign, term in rest:
         total = total + term if sign > 0 else total - term
     return total
 

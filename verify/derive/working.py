@@ -4,6 +4,7 @@ from verify.budget import OutOfBudget, time_limit
 from verify.checking.result import Result
 from verify.derive.checker import Checker
 from verify.derive.estimator import Estimator
+from verify.derive.existence import slopes
 from verify.derive.findings import Finding, Step, chain
 from verify.derive.moments import matrix_moments, scalar_risk
 from verify.derive.setting import Setting
@@ -32,17 +33,37 @@ def working(claim: Claim) -> tuple[tuple[Step, Result], ...]:
 
 
 def _moments(claim: Claim, setting: Setting) -> tuple[Step, ...]:
-    shown = [t for t in as_written(claim.body) if t.is_builtin(*MOMENTS)]
-    terms = dict.fromkeys(t.args[1] for t in shown if t.args[1].type == OLS.type)
-    estimators = [Estimator(term, setting) for term in terms]
-    drafts = (part(estimator) for estimator in estimators for part in (matrix_moments, scalar_risk))
-    equations = (finding.statement for draft in drafts for finding in draft.findings)
-    steps = tuple(Step(e, "") for e in equations if e.args[0] in shown and e is not claim.body)
+    shown = set(as_written(claim.body))
+    asked = (t.args[1] for t in as_written(claim.body) if t.is_builtin(*MOMENTS))
+    estimators = [
+        Estimator(term, setting) for term in dict.fromkeys(asked) if term.type == OLS.type
+    ]
+    steps = tuple(step for e in estimators for step in _formulas(e, shown))
+    if any(step.statement is claim.body and not step.because for step in steps):
+        return ()
     sides = claim.body.args if claim.body.op == "compare" else ()
     risks = [e.profiles for side in sides for e in estimators if side is e.moment("mse")]
     if len(risks) == 2 and all(len(profiles) == 1 for profiles in risks):
         gap = setting.total([(WHOLE, risks[1][0].risk - risks[0][0].risk)])
         steps += chain(sides[1] - sides[0], (gap, "term by term"))
+    return steps
+
+
+def _formulas(estimator: Estimator, shown: set[Term]) -> list[Step]:
+    """Those of its moments and slopes that the claim speaks of, and the matrices behind them."""
+    matrices, risks = matrix_moments(estimator).findings, scalar_risk(estimator).findings
+    given = set(estimator.setting.conditions)
+    scalars = [
+        finding
+        for finding in (*risks, *slopes(estimator).findings)
+        if finding.statement.args[0] in shown and set(finding.conditions) <= given
+    ]
+    behind = {"cov" for finding in scalars if finding.name == "var"}
+    steps = [
+        Step(f.statement, "") for f in matrices if f.statement.args[0] in shown or f.name in behind
+    ]
+    for finding in scalars:
+        steps += [Step(finding.statement, "")] if "mse" in finding.name else finding.steps
     return steps
 
 

@@ -6,7 +6,7 @@ import sympy
 
 from verify.budget import check_time
 from verify.derive.algebra import NOISE, Atom, Expr, Factored, coefficients, factored
-from verify.derive.building import Signed, added, raised, times
+from verify.derive.building import Signed, added, positive_first, raised, times
 from verify.derive.signs import Region
 from verify.language.terms import BETA, OLS, N, P, S, Term, make, number
 
@@ -113,7 +113,8 @@ class Writer:
         parts = self._gathered(polynomial)
         if self.as_matrix and polynomial.has(self.eigenvalue):
             return parts
-        # λ - (n - 1) is written λ - n + 1.
+        # λ - (n - 1) is written λ - n + 1, and its opposite n - 1 - λ.
+        parts = positive_first(parts)
         opened = ([(s, N), (-s, _ONE)] if t is _DEGREES.term else [(s, t)] for s, t in parts)
         return [part for group in opened for part in group]
 

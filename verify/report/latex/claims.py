@@ -1,5 +1,6 @@
 """Checked claims as theorems with their proofs, or as claims with their counterexamples."""
 
+import re
 import zlib
 from collections.abc import Iterator, Sequence
 
@@ -19,14 +20,15 @@ from verify.report.latex.sentences import (
     chained,
     equations,
     hypotheses,
+    note,
     own_definitions,
     prose,
     sentence,
 )
 from verify.report.prose import listed
 
+# Every proof ends in the signs of polynomials, so that rule goes without saying.
 _RULES = {
-    "sign": "the signs of polynomials",
     "matrix identity": "matrix algebra",
     "sums": "the rules for sums",
     "spectrum": "the eigenbasis of $S$",
@@ -45,17 +47,16 @@ def claims_document(results: Sequence[Result], *, title: str = "", fragment: boo
     return document(body, statements.markup.text(title), fragment=fragment)
 
 
-def unproved(result: Result, title: str, body: str, markup: Latex, label: str = "") -> str:
-    """A statement that is no theorem, with its verdict and what is known of it."""
-    stated = markup.statement("claim", f"{title}; {result.verdict}", body, label)
+def what_is_known(result: Result, markup: Latex) -> str:
+    """Of a statement that is no theorem."""
     if result.refuted:
-        return paragraphs(stated, counterexample(result.refuted, markup))
+        return counterexample(result.refuted, markup)
     known = [markup.text(f"This is open: {result.reason}." if result.reason else "This is open.")]
     if result.proved_up_to:
         known.append(rf"It is proved for all data with $p \le {result.proved_up_to}$.")
     if result.cases:
         known.append(f"It held in each of the {result.cases:,} cases tried.")
-    return paragraphs(stated, sentence(*known))
+    return sentence(*known)
 
 
 class Statements:
@@ -66,6 +67,7 @@ class Statements:
         self.markup = markup
         self._labels = {r.name: self.label(r) for r in results if r.proved}
         self._defined: dict[str, str] = {}
+        self._cited: set[tuple[str, str | None]] = set()
         self._outside: dict[str, Theorem] = {}
         self._facts: dict[str, int] = {}
 
@@ -105,24 +107,35 @@ class Statements:
 
     def with_evidence(self, result: Result) -> str:
         markup, entry = self.markup, result.entry
-        title = markup.code(entry.name) + (f", {markup.text(entry.cite)}" if entry.cite else "")
-        defined, note = self.definitions(entry.claim), markup.note(entry.note)
-        body, label = self.statement(entry.claim), self.label(result)
-        if not result.proved:
-            stated = unproved(result, title, body, markup, label)
-            return paragraphs(defined, stated, self._failed_step(result), note)
-        stated = markup.statement("theorem", title + markup.proved_mark, body, label)
-        proof = markup.proof(paragraphs(*self._proof(result))) if markup.with_proofs else ""
-        return paragraphs(defined, stated, note, proof)
+        title = ", ".join(filter(None, [markup.code(entry.name), self._citation(entry.cite)]))
+        defined, body = self.definitions(entry.claim), self.statement(entry.claim)
+        if result.proved:
+            kind, title = _kind(entry.name), title + markup.proved_mark
+            evidence = markup.proof(paragraphs(*self._proof(result))) if markup.with_proofs else ""
+        else:
+            kind, title = "claim", f"{title}; {result.verdict}"
+            evidence = paragraphs(what_is_known(result, markup), self._failed_step(result))
+        stated = markup.statement(kind, title, body, self.label(result))
+        return paragraphs(defined, stated, note(entry.note, entry.claim, markup), evidence)
+
+    def _citation(self, cite: str) -> str:
+        """`Authors, title, place` in full at first, and after that without the title."""
+        authors, *middle = cite.split(", ")
+        title = middle.pop(0) if len(middle) > 1 else None
+        repeated = title is None or (authors, title) in self._cited
+        self._cited.add((authors, title))
+        return self.markup.text(", ".join([authors, *middle]) if repeated else cite)
 
     def _failed_step(self, result: Result) -> str:
-        step = result.failed_step
-        if step is None:
+        if result.failed_step is None:
             return ""
-        title = f"step {self.markup.code(step.entry.name)} of the written proof"
-        known = Result(step.entry, refuted=step.refuted)
-        defined, body = self.definitions(known.claim), self.statement(known.claim)
-        return paragraphs(defined, unproved(known, title, body, self.markup))
+        markup = self.markup
+        step = Result(result.failed_step.entry, refuted=result.failed_step.refuted)
+        title = f"step {markup.code(step.name)} of the written proof; {step.verdict}"
+        defined, body = self.definitions(step.claim), self.statement(step.claim)
+        return paragraphs(
+            defined, markup.statement("claim", title, body), what_is_known(step, markup)
+        )
 
     def _proof(self, result: Result) -> Iterator[str]:
         assert result.proved is not None
@@ -136,7 +149,7 @@ class Statements:
             text = sentence(
                 self.definitions(step.claim),
                 self.statement(step.claim),
-                markup.note(step.note),
+                note(step.note, step.claim, markup),
                 self._grounds("This", step, theorem, numbers),
             )
             mark = rf"\emph{{Step {numbers[theorem.name]}.}}"
@@ -157,21 +170,23 @@ class Statements:
         used = {lemma.name for lemma in theorem.lemmas}
         outside = [t for t in theorem.lemmas if t.name not in steps and t.name not in self._labels]
         self._outside |= {lemma.name: lemma for lemma in outside}
-        cited = {
-            "Step": [number for name, number in steps.items() if name in used],
-            "Theorem": [
-                rf"\ref{{{label}}}" for name, label in self._labels.items() if name in used
-            ],
-            "Lemma": [rf"\ref{{{self._lemma_label(n)}}}" for n in self._outside if n in used],
-            "Fact": [f"F{number}" for number in sorted(map(self._fact_number, theorem.facts))],
-        }
+        inside = [(_kind(name), label) for name, label in self._labels.items() if name in used]
+        inside += [("lemma", self._lemma_label(name)) for name in self._outside if name in used]
+        cited = {"Step": [number for name, number in steps.items() if name in used]}
+        for kind, label in inside:
+            cited.setdefault(kind.title(), []).append(rf"\ref{{{label}}}")
+        cited["Fact"] = [f"F{number}" for number in sorted(map(self._fact_number, theorem.facts))]
         sources = [f"{kind}{'s' * (len(n) > 1)}~{listed(n)}" for kind, n in cited.items() if n]
         rules = [words for rule, words in _RULES.items() if rule in theorem.rules]
         if entry.by and "induction" in theorem.rules:
-            rules[-1] = self.markup.text(entry.by)
-        grounds = [f"from {', with '.join(sources)}"] if sources else []
+            rules[-1] = note(
+                re.sub(r"(?<=induction on )\w+", r"`\g<0>`", entry.by), theorem.claim, self.markup
+            )
+        grounds = [
+            f"from {', and '.join(filter(None, [', '.join(sources[:-1]), *sources[-1:]]))}"
+        ] * bool(sources)
         grounds += [f"by {listed(rules)}"] if rules else []
-        return f"{subject} follows {', '.join(grounds) or 'from the definitions'}."
+        return f"{subject} follows {', '.join(grounds) or 'from the definitions, by direct calculation'}."
 
     def _fact_number(self, name: str) -> int:
         return self._facts.setdefault(name, len(self._facts) + 1)
@@ -197,6 +212,10 @@ class Statements:
             stated = self.statement(fact.claim) if fact.claim else ""
             blocks.append(markup.item(f"F{number}.", sentence(f"{title}.", stated)))
         return paragraphs(*blocks)
+
+
+def _kind(name: str) -> str:
+    return "lemma" if name.startswith("lemmas/") else "theorem"
 
 
 def _working(claim: Claim) -> list[Step]:

@@ -6,7 +6,7 @@ from string import ascii_lowercase
 
 from verify.derive.derivation import Checked, Derivation, Part
 from verify.language import Term
-from verify.report.latex.claims import unproved
+from verify.report.latex.claims import what_is_known
 from verify.report.latex.displays import Chain
 from verify.report.latex.document import document
 from verify.report.latex.glossary import glossary
@@ -69,7 +69,8 @@ def _part(part: Part, markup: Latex) -> Iterator[str]:
             body = sentence(
                 _opening([item], part.conditions, markup), _item(item, part.conditions, markup)
             )
-            yield unproved(item.result, title, body, markup)
+            yield markup.statement("claim", f"{title}; {item.result.verdict}", body)
+            yield what_is_known(item.result, markup)
     yield " ".join(prose(note, markup) for note in part.notes)
     if part.failure:
         yield f"Not derived ({title}): {markup.text(part.failure)}."

@@ -25,7 +25,7 @@ covariance matrix $\operatorname{Cov}$ and the matrix of mean squared errors $\o
 $\operatorname{MSE}$ are the traces of the covariance and MSE matrices.""",
     ("pd", "psd"): r"""For a symmetric matrix, $A \succ 0$ means positive definite and
 $A \succeq 0$ positive semidefinite.""",
-    ("metric",): r"The norm in a metric $A$ is given by $\|x\|_A^2 = x^\top A x$.",
+    ("metric", "rho"): r"The norm in a metric $A$ is given by $\|x\|_A^2 = x^\top A x$.",
     ("diag",): r"Setting the off-diagonal entries of $A$ to zero gives $\operatorname{diag}(A)$.",
     ("unit",): r"The $i$-th coordinate vector is $\mathbf{e}_i$.",
     ("proj", "components"): r"""The projector onto the columns of $W$ in the metric $A$ is

@@ -71,8 +71,8 @@ def gap(cost: float, carried: str = "") -> Formula:
     return (Piece("", 0, cost=cost, carried=carried),)
 
 
-def words(text: str) -> Formula:
-    return symbol(rf"\text{{ {text} }}", cost=AT_WORD)
+def words(text: str, *, wide: bool = False) -> Formula:
+    return symbol(rf"\quad\text{{{text}}}\quad " if wide else rf"\text{{ {text} }}", cost=AT_WORD)
 
 
 def joined(parts: Sequence[Formula], between: Formula) -> Formula:

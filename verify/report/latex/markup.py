@@ -19,9 +19,6 @@ class Latex:
     def text(self, words: str) -> str:
         return text.escape(words)
 
-    def note(self, words: str) -> str:
-        return text.paragraphs(words)
-
     def code(self, words: str) -> str:
         return text.code(words)
 
@@ -59,9 +56,6 @@ class Markdown(Latex):
         # Each in an element of its own, so that MathJax cannot pair two as its delimiters.
         special = r"[\\`*_{}\[\]<>&#$|~!]"
         return re.sub(special, lambda c: f"<span>&#{ord(c[0])};</span>", re.sub(r"\s+", " ", words))
-
-    def note(self, words: str) -> str:
-        return "\n\n".join(map(self.text, re.split(r"\n\s*\n", words.strip())))
 
     def code(self, words: str) -> str:
         return f"<code>{self.text(words)}</code>"

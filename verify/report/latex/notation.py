@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from verify.derive.building import without_minus
 from verify.language.printer import is_chain
-from verify.language.terms import BETA, OLS, P, S, Term, compare
+from verify.language.terms import BETA, OLS, P, S, Term, compare, make
 from verify.report.latex import layout
 from verify.report.latex.layout import (
     AT_PRODUCT,
@@ -80,6 +80,12 @@ class _Setter:
     def _raised(self, base: Term, exponent: Formula) -> Set:
         return scripted(self.at(base, ATOM), sup=exponent), SCRIPTED
 
+    def _row(self, vector: Term) -> Set:
+        literal = vector.args[0] if vector.op == "resize" else vector
+        if literal.op == "vector":
+            return self.call((), *literal.args)
+        return self._raised(vector, _TOP)
+
     def _product(self, *factors: Set) -> Set:
         parts: Formula = ()
         for at, (found, binding) in enumerate(factors):
@@ -153,9 +159,9 @@ class _Setter:
                         return _indexed(
                             r"\alpha" if vector is BETA else r"\hat\alpha", axis.args[0]
                         )
-                return self._product(self._raised(left, _TOP), self.set(right))[0], INNER
+                return self._product(self._row(left), self.set(right))[0], INNER
             case "outer", (left, right):
-                return self._product(self.set(left), self._raised(right, _TOP))
+                return self._product(self.set(left), self._row(right))
             case "transpose", (inner,):
                 return self._raised(inner, _TOP)
             case "inv", (inner,):
@@ -212,9 +218,11 @@ class _Setter:
         if term.op == "external" or not term.value.builtin:
             return self.call(name_of(name), *arguments)
         match name, arguments:
-            case (("norm" | "norm2"), (vector, *metric)):
+            case "norm2", (vector, metric) if metric not in (S, make("inv", S)):
+                return self.set(term.args[0])
+            case (("norm" | "norm2"), (vector, *metrics)):
                 bars = fenced(self.at(vector, CLAUSE), r"\|", r"\|")
-                sub = formula(metric[0], tall=False) if metric else ()
+                sub = formula(metrics[0], tall=False) if metrics else ()
                 sup = symbol("2") if name == "norm2" else ()
                 return (scripted(bars, sub=sub, sup=sup), SCRIPTED) if sub or sup else (bars, ATOM)
             case "diff", (function, variable):
@@ -250,7 +258,8 @@ class _Setter:
                 return symbol(rf"\text{{{'true' if term.op == 'and' else 'false'}}}"), ATOM
             case (("and" | "or"), parts):
                 binding = AND if term.op == "and" else OR
-                return joined([self.at(p, RELATION) for p in parts], words(term.op)), binding
+                between = words(term.op, wide=self.tall)
+                return joined([self.at(part, RELATION) for part in parts], between), binding
             case "not", (inner,):
                 return symbol(r"\text{not }") + self.at(inner, ATOM), RELATION
             case (("implies" | "iff"), (left, right)):

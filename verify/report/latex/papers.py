@@ -11,10 +11,12 @@ from verify.derive.derivation import Derivation
 from verify.derive.moments import STANDARDISED
 from verify.derive.outline import Outline
 from verify.files import write_file
+from verify.language import ClaimFile, Entry
 from verify.report.latex.claims import Statements
 from verify.report.latex.derivation import terms_of, theory
 from verify.report.latex.document import TexFailure, compile_pdf, document
 from verify.report.latex.markup import Latex, paragraphs
+from verify.report.latex.sentences import note
 from verify.report.paper_figures import write_sections
 from verify.report.prose import counted
 
@@ -25,6 +27,7 @@ under multicollinearity with an application to mixture experiments}, by Ai-Chun 
 Takeshi Emura). Their statements are restated here, not quoted."""
 _ERRATA = """These statements are false as they stand in the text checked. That text was read from
 the page by machine, so compare each with the original."""
+_PAPERS = ("druilhet-mom", "conjecture", "chen-emura", "errata")
 # For each folder of claims: a heading, an estimator, its conditions, and the sections to derive.
 _DERIVED = {
     "druilhet-mom": [
@@ -97,33 +100,34 @@ def report_document(results: Results, figures: dict[str, str]) -> str:
     return document(paragraphs(opening, body, closing), _TITLE, contents=True)
 
 
+def _place(entry: Entry, file: ClaimFile) -> str:
+    """The section: the entry's folder, but for the errata and the conjecture with its lemmas."""
+    folder = file.path.parent.name
+    if "-as-printed" in entry.name:
+        return "errata"
+    on_the_recurrence = folder == "lemmas" and any("coupling" in e.text for e in file.entries)
+    return "conjecture" if on_the_recurrence or "-mom/conjecture" in entry.name else folder
+
+
 class _Report:
     def __init__(self, results: Results) -> None:
         self.results = results
         self.markup = Latex(heading="subsubsection*")
-        self.statements = Statements(results, self.markup)
         self.derived: list[Derivation] = []
-        self._folders = {
-            e.name: file.path.parent.name for file in results.files for e in file.entries
-        }
+        self._places = {e.name: _place(e, file) for file in results.files for e in file.entries}
+        self.statements = Statements(self.placed(*_PAPERS, "conjectures", "lemmas"), self.markup)
 
     def placed(self, *places: str) -> list[Result]:
-        return [result for result in self.results if self._place(result.name) in places]
-
-    def _place(self, name: str) -> str:
-        if "-as-printed" in name:
-            return "errata"
-        return "conjecture" if name.startswith("druilhet-mom/conjecture") else self._folders[name]
+        return [r for place in places for r in self.results if self._places[r.name] == place]
 
     def files(self, place: str) -> Iterator[str]:
         here = self.placed(place)
         for file in self.results.files:
             names = {entry.name for entry in file.entries}
             if own := [result for result in here if result.name in names]:
-                if place != "conjecture":
-                    yield rf"\subsection{{{self.markup.text(file.title)}}}"
+                yield rf"\subsection{{{self.markup.text(file.title)}}}"
                 self.statements.forget_definitions()
-                yield self.markup.note(file.note)
+                yield note(file.note, own[0].claim, self.markup)
                 yield from map(self.statements.with_evidence, own)
 
     def derivations(self, folder: str) -> Iterator[str]:
@@ -135,11 +139,11 @@ class _Report:
             yield theory(self.derived[-1], self.markup)
 
     def summary(self) -> str:
-        listed = self.placed("druilhet-mom", "conjecture", "chen-emura", "errata")
+        listed = [r for r in self.placed(*_PAPERS) if not r.name.startswith("lemmas/")]
         count = Counter(result.verdict for result in listed)
         sentence = (
-            f"Of the {counted(len(listed), 'statement')} taken from them, {count['proved']} are "
-            f"proved for every $p$, {count['refuted']} are refuted and {count['open']} are open."
+            f"They give {counted(len(listed), 'statement')}: {count['proved']} proved for every "
+            f"$p$, {count['refuted']} refuted and {count['open'] or 'none'} open."
         )
         return paragraphs(sentence, "\n".join(self._table(listed)))
 

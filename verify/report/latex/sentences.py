@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from verify.derive.findings import Prose
 from verify.derive.statements import as_written
 from verify.errors import InputError
-from verify.language import Claim, Term
+from verify.language import Claim, Term, parse_expression
 from verify.language.definitions import builtin_definitions, read_definitions
 from verify.language.elaborate import Elaborator, Scope
 from verify.language.functions import labelled
@@ -16,6 +16,7 @@ from verify.report.latex.displays import Chain
 from verify.report.latex.layout import AT_RELATION, Formula, operator, scripted, symbol, width
 from verify.report.latex.markup import Latex
 from verify.report.latex.notation import formula, relation
+from verify.report.latex.text import paragraphs
 from verify.report.prose import listed
 
 # A condition wider than this is displayed.
@@ -28,6 +29,23 @@ def math(term: Term, markup: Latex) -> str:
 
 def prose(parts: Prose, markup: Latex) -> str:
     return "".join(markup.text(p) if isinstance(p, str) else math(p, markup) for p in parts)
+
+
+def note(text: str, claim: Claim, markup: Latex) -> str:
+    """What is in backquotes is set as a formula if it is one."""
+    return paragraphs(text, markup.text, lambda quoted: _quoted(quoted, claim, markup))
+
+
+def _quoted(text: str, claim: Claim, markup: Latex) -> str:
+    # A note may name variables that the claim does not have.
+    mentions = [
+        f"{name} == {name}" for name in re.findall(r"\b[A-Za-z]\d*\b(?!\()", text) if name != "T"
+    ]
+    try:
+        where = ", ".join(filter(str.strip, [claim.where, *mentions]))
+        return math(parse_expression(text, where, claim.let).body, markup)
+    except InputError:
+        return markup.code(text)
 
 
 def hypotheses(

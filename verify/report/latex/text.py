@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
 
 _ACCENTS = dict(
     zip(
@@ -60,12 +61,14 @@ def code(text: str) -> str:
     return rf"\texttt{{{' '.join(words)}}}"
 
 
-def paragraphs(text: str) -> str:
-    """A note: blank lines part its paragraphs, and `this` is set as code."""
+def paragraphs(
+    text: str, plain: Callable[[str], str] = escape, quoted: Callable[[str], str] = code
+) -> str:
+    """A note: blank lines part its paragraphs, and `this` is set by `quoted`."""
     found = []
     for paragraph in re.split(r"\n\s*\n", text.strip()):
-        parts = re.split(r"`([^`]+)`", paragraph)
-        found.append("".join(code(p) if at % 2 else escape(p) for at, p in enumerate(parts)))
+        parts = enumerate(re.split(r"`([^`]+)`", paragraph))
+        found.append("".join(quoted(part) if at % 2 else plain(part) for at, part in parts))
     return "\n\n".join(found)
 
 
