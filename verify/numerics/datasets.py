@@ -188,7 +188,7 @@ def _refuse_other_order(frame: Any, response: Any) -> None:
 
 def _array(values: Any) -> Array:
     if isinstance(values, np.ma.MaskedArray):
-        return np.asarray(values.astype(object).filled(np.nan))
+        return np.asarray(np.where(np.ma.getmaskarray(values), np.nan, values.astype(object)))
     # A list goes through objects, since numpy would round a long integer that stands among floats.
     return np.asarray(values) if hasattr(values, "__array__") else np.array(values, object)
 

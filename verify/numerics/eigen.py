@@ -46,9 +46,9 @@ class Eigensolver:
         self._allowed = 0
         self._entries: tuple[int, Array] | None = None
 
-    def _at(self, precision: int, target: int) -> Array:
+    def _at(self, precision: int) -> Array:
         if self._entries is None or self._entries[0] < precision:
-            enough = max(precision, target) + 64
+            enough = precision + 64
             with ctx.workprec(enough):
                 entries = self._matrix()
                 blur = _norm(entries - midpoints(entries))
@@ -59,7 +59,7 @@ class Eigensolver:
     def decompose(self, bits: int, progress: Callable[[str], None]) -> Decomposition:
         """With about `bits` right bits in every vector, gap and positive eigenvalue."""
         if self._vectors is None:
-            self._vectors = _float_vectors(self._at(53, bits + 2 * _GUARD_BITS))
+            self._vectors = _float_vectors(self._at(bits + 2 * _GUARD_BITS))
         stalled = 0
         while stalled < 4:
             before, target = self._known, bits + self._lost + _GUARD_BITS
@@ -67,7 +67,8 @@ class Eigensolver:
             precision = min(2 * self._known, max(target, self._known + 60)) + _GUARD_BITS
             progress(f"eigenvectors, at {precision * 3 // 10} digits")
             with ctx.workprec(precision):
-                found = self._step(self._vectors, self._at(precision, target + _GUARD_BITS), bits)
+                matrix = self._at(max(precision, target + _GUARD_BITS))
+                found = self._step(self._vectors, matrix, bits)
             if found is not None:
                 return found
             stalled = stalled + 1 if self._known <= before else 0

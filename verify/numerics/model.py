@@ -189,7 +189,7 @@ class Model:
         kept = [*self.live, -1]
         units = np.array([fmpq(1, self.columns[j].denominator) for j in kept], object)
         table = _table([self.columns[j] for j in kept], 0, self.rows) * units
-        return table - np.array([self.means[j] for j in kept], object) if self.centred else table
+        return np.asarray(table - [self.means[j] * int(self.centred) for j in kept])
 
     @property
     def scale(self) -> str:

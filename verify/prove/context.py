@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
@@ -10,7 +11,7 @@ from itertools import count
 from typing import Any
 
 from verify.budget import OutOfBudget
-from verify.kernel.formulas import POSITIVE, TIMES, Formula, Literal, raised
+from verify.kernel.formulas import NONZERO, POSITIVE, TIMES, Formula, Literal, raised
 from verify.kernel.logic import negate
 from verify.kernel.polynomials import Poly, Ring
 from verify.kernel.signs import Branch
@@ -52,6 +53,13 @@ class Workspace:
     translator: Translator = field(default_factory=Translator)
     names: Iterator[int] = field(default_factory=count)
     last_resort: LastResort | None = None
+    _atoms: dict[Term, list[int]] = field(default_factory=dict)
+
+    def atoms_in(self, formula: Term) -> list[int]:
+        if formula not in self._atoms:
+            factors = factors_in(self.translator.formula(formula))
+            self._atoms[formula] = list(dict.fromkeys(i for f in factors for i in f.degrees))
+        return self._atoms[formula]
 
     def spend(self, work: int) -> None:
         """Count work, not time, so that what is proved does not depend on the machine."""
@@ -132,11 +140,8 @@ class Context:
             self.add(derived("resolve", [named_witness(formula, name), line]), distance, goal=goal)
         elif formula not in self.lines:
             self.lines[formula], self.distance[formula] = line, distance
-            for factor in factors_in(self.translator.formula(formula)):
-                for index in factor.degrees:
-                    self.atom_distance[index] = min(
-                        distance, self.atom_distance.get(index, distance)
-                    )
+            for index in self.workspace.atoms_in(formula):
+                self.atom_distance[index] = min(distance, self.atom_distance.get(index, distance))
             if goal and formula.op == "or":
                 self.cases.append(line)
 
@@ -166,7 +171,7 @@ class Context:
         if self.contradiction or self._tried == len(self.lines):
             return self.contradiction
         self._tried = len(self.lines)
-        ring, lines = self.translator.ring, list(self.lines.values())
+        ring, lines = self.translator.ring, self._relevant()
         stated = [self.translator.formula(line.formula) for line in lines]
         try:
             steps, used = find_refutation(
@@ -177,6 +182,28 @@ class Context:
         argument = SignArgument(steps, self.translator, ring.used)
         self.contradiction = by_sign([lines[position] for position in used], argument)
         return self.contradiction
+
+    def _relevant(self) -> list[Line]:
+        """The lines, less the instances that only tell of an atom which no other line mentions."""
+        atoms = {formula: self.workspace.atoms_in(formula) for formula in self.lines}
+        mentions = Counter(index for own in atoms.values() for index in own)
+
+        def is_idle(formula: Formula) -> bool:
+            if isinstance(formula, Literal):
+                own = (index for factor, _ in formula.factors for index in factor.degrees)
+                return any(mentions[index] == 1 and self.atom_distance[index] for index in own)
+            if not formula.every:
+                return any(map(is_idle, formula.parts))
+            stated = [p for p in formula.parts if getattr(p, "allowed", 0) != NONZERO]
+            return bool(stated) and all(map(is_idle, stated))
+
+        optional = [
+            f for f, line in self.lines.items() if self.distance[f] and not line.sequent.assumptions
+        ]
+        while idle := [f for f in optional if f in atoms and is_idle(self.translator.formula(f))]:
+            for formula in idle:
+                mentions.subtract(atoms.pop(formula))
+        return [self.lines[formula] for formula in atoms]
 
     def supposing(self, statement: Term, *given: Line) -> Context:
         case = self.copy()

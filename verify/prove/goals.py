@@ -23,6 +23,7 @@ from verify.language.terms import (
 from verify.language.typing_rules import INT, IllFormed, linear_form
 from verify.prove.context import Context, Effort, Lemma, Workspace
 from verify.prove.lines import Line, assume, axiom, derived, fact
+from verify.prove.statements import is_filter
 from verify.prove.tactics import refute
 
 Induction = tuple[Term, bool, Term]
@@ -87,6 +88,13 @@ def _about_letters(stated: list[Term]) -> list[Line]:
     for matrix, axis in product(*([t for t in parts if t.op == op] for op in ("diag", "unit"))):
         if matrix.type.sizes[0] is axis.args[1]:
             lines.append(fact("diagonal", A=matrix.args[0], j=axis.args[0]))
+    if any(t.op == "pd" and not is_filter(t.args[0]) for t in parts):
+        # x'A⁻¹x beside a claim of definiteness suggests how to split the matrix.
+        for term in parts:
+            if term.op == "dot" and term.args[1].op == "matmul":
+                (x, (inverse, other)) = term.args[0], term.args[1].args
+                if other is x and inverse.op == "inv" and not is_filter(inverse):
+                    lines.append(fact("rank-one", A=inverse.args[0], c=number(1), x=x))
     return lines + ([fact("ones")] if make("ones", N) in parts else [])
 
 

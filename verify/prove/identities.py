@@ -24,7 +24,7 @@ from verify.kernel.words import (
     add_into,
 )
 from verify.language import Term
-from verify.language.terms import compare, make, variable, zero_like
+from verify.language.terms import OLS, P, S, compare, make, variable, zero_like
 from verify.prove.algebra import array_term, chain, factors_of, ratio_term, total
 from verify.prove.context import Context, Effort
 from verify.prove.lines import Line, axiom
@@ -114,12 +114,13 @@ class System:
             self._waiting.sort(key=lambda e: -max(map(len, e.difference), default=0))
             self._admit(self._waiting.pop())
 
-    def _order(self, word: Word) -> tuple[int, list[tuple[bool, int]]]:
+    def _order(self, word: Word) -> tuple[int, list[tuple[bool, int]], Word]:
+        """Longer words are rewritten to shorter, and other names to the model's S and ols."""
         letters = self.translator.alphabet.letters
-        return len(word), [
-            (letters[x].term.op != "var", x) if letters[x].shape == MATRIX else (True, x)
-            for x in word
+        weights = [
+            (not letters[x].term.free <= {P, S, OLS}, min(x, letters[x].transposed)) for x in word
         ]
+        return len(word), sorted(weights, reverse=True), word
 
     def _admit(self, equation: Equation) -> None:
         rest, parts = self.reduce(equation.difference)

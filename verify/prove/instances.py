@@ -9,8 +9,9 @@ from verify.budget import check_time
 from verify.kernel.errors import Rejected
 from verify.kernel.words import LETTER_S
 from verify.language import Term
-from verify.language.terms import IDENTITY, MODEL, S, compare, make, subterms, variable
+from verify.language.terms import IDENTITY, MODEL, OLS, S, compare, make, subterms, variable
 from verify.language.typing_rules import INT, IllFormed
+from verify.prove.algebra import tidy
 from verify.prove.context import Context, Lemma
 from verify.prove.lines import Line, axiom, fact
 from verify.prove.patterns import (
@@ -65,6 +66,10 @@ class _Round:
             for index in context.active_atoms()
             if context.atom_distance[index] <= MAX_DISTANCE
         ]
+        stated = [
+            f for f, line in context.lines.items() if line.sequent.assumptions and f.op != "or"
+        ]
+        self.in_goal = set(subterms(*stated))
         self.shapes = {
             s: distance for atom, distance in self.atoms for s in shapes(translator, atom)
         }
@@ -72,8 +77,8 @@ class _Round:
     def definitions(self) -> Found:
         for atom, distance in self.atoms:
             term = atom.term
-            unrolls = term.op == "pow" or (term.op == "call" and term.type.is_scalar)
-            unrolls |= self.thorough and term.op in ("sum", "prod")
+            unrolls = term.op in ("pow", "call", "sum", "prod") and term.type.is_scalar
+            unrolls &= self.thorough or (term.op in ("pow", "call") and term in self.in_goal)
             if term.op in _ALWAYS_OPENED or (unrolls and not distance):
                 if self.context.first_time("defined", term):
                     yield axiom("definition", term), distance + unrolls
@@ -113,6 +118,11 @@ class _Round:
             for statement in self.literals
             if statement.op == "all"
         ]
+        for statement, distance in self.literals.items():
+            if statement.op == "all" and self.thorough and distance <= 1:
+                for end in (statement.args[1], tidy(self.translator, statement.args[2] - 1)):
+                    if self.context.first_time(statement, self.translator.key(end)):
+                        yield _instance_of(statement, [end]), distance + 1
         letters = {(term,): d for term, d in self._letters().items()} if self.thorough else {}
         for key, lemma in (
             *hypotheses,
@@ -120,6 +130,8 @@ class _Round:
         ):
             for trigger in lemma.triggers:
                 check_time()
+                if trigger.recurs and not self.thorough:
+                    continue
                 targets = letters if trigger.on_letters else self.shapes
                 yield from self._instances(key, lemma, trigger.patterns, targets)
 
@@ -168,10 +180,12 @@ class _Round:
                     yield fact("length", x=x), distance + 1
 
     def resolvents(self) -> Found:
-        """Relate an inner product through (S + kI)⁻¹ to the same one with a power of S more or less."""
+        """Bring an inner product through (S + kI)⁻¹ toward the form that ridge has."""
         hole = variable("hole", "matrix", *S.type.sizes)
         for shape, distance in self.shapes.items():
-            if distance > 1 or not any(term.op == "named" for term in shape):
+            if distance > 1 or shape[0].op != "named" or len(shape) < 3:
+                continue
+            if shape[2:] == (S, OLS) and not self.thorough:
                 continue
             for at, letter in enumerate(shape[1:-1], start=1):
                 if letter.op == "inv" and set(self.translator.array(letter.args[0])) == {
@@ -179,13 +193,14 @@ class _Round:
                     (),
                 }:
                     if self.context.first_time("resolvent", shape, at):
-                        rest = shape[at + 1 + (shape[at + 1] is S) :]
-                        function = make("lambda", hole, shape_term((*shape[:at], hole, *rest)))
-                        yield fact("inverse", A=letter.args[0]), MAX_DISTANCE + 1
-                        yield (
-                            axiom("congruence", function, letter @ letter.args[0], IDENTITY),
-                            distance + 1,
-                        )
+                        matrix, before, after = letter.args[0], shape[:at], shape[at + 1 :]
+                        if before[-1] is S:
+                            before, unit = before[:-1], matrix @ letter
+                        else:
+                            after, unit = after[after[0] is S :], letter @ matrix
+                        function = make("lambda", hole, shape_term((*before, hole, *after)))
+                        yield fact("inverse", A=matrix), MAX_DISTANCE + 1
+                        yield axiom("congruence", function, unit, IDENTITY), distance + 1
 
     def congruences(self) -> Found:
         """Two atoms of one form are equal where their indices or parameters are."""

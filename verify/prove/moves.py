@@ -5,7 +5,6 @@ a true inequality usually shows itself by having no negative coefficient.
 """
 
 from collections.abc import Iterator
-from itertools import filterfalse
 
 from verify.kernel.formulas import ANY_SIGN, NEGATIVE, NONZERO, POSITIVE, TIMES, ZERO
 from verify.kernel.polynomials import Poly, Raw, coefficients, product
@@ -41,6 +40,7 @@ class Moves:
                 for factor in branch.known
                 if not self.real.isdisjoint(factor.degrees)
                 and branch.sign(factor)[0] != branch.evident_sign(factor)[0]
+                and not self._only_names_a_square(factor)
             ),
             key=lambda factor: len(factor.raw),
         )
@@ -75,22 +75,26 @@ class Moves:
             return None
         return Rename(top, ring.one if bottom is None else bottom, index, slack)
 
-    def _names_a_square(self, equation: Poly) -> bool:
-        """Whether this is x² = t, with x nowhere else. To solve it for t would undo `name_square`."""
-        return len(equation.raw) == 2 == len(equation.degrees) and any(
-            degree == 2
-            and equation.raw.total_degree() == 2
-            and not any(
-                index in f.degrees for f in self.factors if f is not equation and not f.is_variable
-            )
-            and not self._variable_sign(max(equation.degrees)) & NEGATIVE
-            for index, degree in equation.degrees.items()
-        )
+    def _only_names_a_square(self, factor: Poly) -> bool:
+        """a·x² + c = 0 says nothing if it has a solution x, which occurs nowhere else."""
+        if self.branch.sign(factor)[0] != ZERO:
+            return False
+        others = [other for other in self.factors if other is not factor and not other.is_variable]
+        for index, degree in factor.degrees.items():
+            if (
+                degree == 2
+                and index not in factor.odd_in
+                and all(index not in o.degrees for o in others)
+            ):
+                offset, _, lead = map(self._sign, coefficients(factor.raw, index))
+                if not lead & ZERO and not TIMES[lead][offset] & POSITIVE:
+                    return True
+        return False
 
     def solve_equation(self) -> Solve | None:
         """Prefer a variable whose own sign, if it has one, follows from the solution."""
         best: tuple[tuple[bool, bool, bool], Solve] | None = None
-        for factor in filterfalse(self._names_a_square, self._equations()):
+        for factor in self._equations():
             for index, slope, offset in self._linear_in(factor, factor.raw):
                 slope_sign = self._sign(slope)
                 if not slope_sign & ZERO:

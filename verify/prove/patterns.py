@@ -15,7 +15,7 @@ from verify.kernel.translate import Translator
 from verify.kernel.words import LETTER_S
 from verify.language import Claim, Term
 from verify.language.rewrite import expand, substitute
-from verify.language.terms import IDENTITY, S, conjuncts, make, number
+from verify.language.terms import IDENTITY, S, conjuncts, make, number, subterms
 from verify.language.typing_rules import INT, linear_form
 from verify.prove.algebra import ratio_term, tidy, variables_of
 
@@ -29,6 +29,8 @@ class Trigger(NamedTuple):
 
     patterns: tuple[Shape, ...]
     on_letters: bool = False
+    recurs: bool = False
+    """The lemma brings in another atom like the one that called for it, and so could go on."""
 
 
 def _letter_term(translator: Translator, letter: int) -> Term:
@@ -208,10 +210,13 @@ def lemma_triggers(claim: Claim) -> tuple[Trigger, ...]:
                 triggers[Trigger(((sides[0],),), on_letters=True)] = None
             continue
         whole = _patterns(translator, literals, variables)
+        everything = _patterns(translator, [t for t in subterms(part) if t.op == "dot"], variables)
         left = _patterns(translator, sides[:1], variables)
         for patterns in (left, whole, whole + conditions):
             if chosen := _covering(patterns, variables):
-                triggers[Trigger(chosen)] = None
+                forms = {signature(shape) for shape in chosen if len(shape) > 2}
+                recurs = any(s not in chosen and signature(s) in forms for s in everything)
+                triggers[Trigger(chosen, recurs=recurs)] = None
                 break
     return tuple(triggers)
 

@@ -1,5 +1,7 @@
 """What follows from statements that are not comparisons of numbers: pd, within, any, A == B."""
 
+from itertools import combinations
+
 from verify.kernel.logic import invertible, negate
 from verify.kernel.spectrum import eigenvalue
 from verify.language import Term
@@ -15,12 +17,13 @@ from verify.language.terms import (
     conjuncts,
     make,
     number,
+    variable,
     zero_like,
 )
 from verify.prove.algebra import total
 from verify.prove.context import Context, Effort
 from verify.prove.identities import System, combination
-from verify.prove.lines import Line, axiom, fact, named_witness
+from verify.prove.lines import Line, axiom, derived, fact, named_witness
 
 _MAX_DISTANCE = 2
 
@@ -31,6 +34,11 @@ Summand = tuple[Term, Term]
 def is_filter(matrix: Term) -> bool:
     """Whether a matrix is a function of S."""
     return eigenvalue(matrix, number(1)) is not None
+
+
+def _is_plain(letter: Term) -> bool:
+    """Whether the eigenvectors see through a letter."""
+    return is_filter(letter) or (letter.type.kind == "vector" and letter.op != "named")
 
 
 class Statements:
@@ -50,7 +58,46 @@ class Statements:
             if len(context.lines) == before:
                 break
             self.literals = context.live_literals()
+        self._same_matrices()
+        if thorough:
+            self._inner_products()
         self._rewrite()
+
+    def _same_matrices(self) -> None:
+        """Definiteness carries over between two ways of writing one matrix."""
+        context = self.context
+        stated = [
+            t.args[0] if t.op == "not" else t
+            for t, distance in self.literals.items()
+            if not distance
+        ]
+        definite = [
+            t for t in dict.fromkeys(stated) if t.op in ("pd", "psd") and not is_filter(t.args[0])
+        ]
+        for first, second in combinations(definite, 2):
+            (a,), (b,) = first.args, second.args
+            if first.op == second.op and a.type == b.type and self.translator.array(a - b):
+                if context.first_time("same", first, second) and (
+                    line := context.prove(compare(a, "==", b), Effort.LEMMAS)
+                ):
+                    hole = variable("hole", "matrix", *a.type.sizes)
+                    same = axiom("congruence", make("lambda", hole, make(first.op, hole)), a, b)
+                    back = axiom(
+                        "congruence", make("lambda", hole, make("not", make(first.op, hole))), a, b
+                    )
+                    for rule in (same, back):
+                        context.add(derived("resolve", [rule, line]), _MAX_DISTANCE + 1)
+
+    def _inner_products(self) -> None:
+        """An equation between vectors gives one between numbers for each vector in it."""
+        for line in self._equations():
+            left, right = line.formula.args
+            if left.type.kind == "vector" and self.context.first_time("products", line.formula):
+                hole = variable("hole", "vector", *left.type.sizes)
+                for x in dict.fromkeys(self._letters(left - right)):
+                    if x.type == left.type:
+                        function = make("lambda", hole, make("dot", x, hole))
+                        self.context.add(axiom("congruence", function, left, right), 1)
 
     def _open(self, literal: Term, distance: int, thorough: bool) -> None:
         context = self.context
@@ -70,9 +117,8 @@ class Statements:
             return
         if denied and statement.op == "compare" and statement.value == "==":
             # Only an inequation that is known to hold is worth the search.
-            if not context.judge(literal) or not (
-                thorough or is_filter(statement.args[0] - statement.args[1])
-            ):
+            plain = all(map(_is_plain, self._letters(statement.args[0] - statement.args[1])))
+            if not context.judge(literal) or not (thorough or (plain and not distance)):
                 return
         if not context.first_time("opened", self.translator.formula(literal)):
             return
@@ -127,6 +173,9 @@ class Statements:
 
     def _unequal(self, literal: Term, distance: int) -> None:
         left, right = literal.args
+        if left.type == S.type and all(map(_is_plain, self._letters(left - right))):
+            self.context.add(fact("eigenbasis-images", A=left - right), distance)
+            return
         if left.type.kind == "matrix":
             self._name(literal, distance, "vector", left.type.sizes[1])
             return
@@ -238,7 +287,9 @@ class Statements:
             atom = translator.atoms[index]
             if atom.word and context.first_time("rewritten", index, system):
                 known = len(context.atom_distance)
-                for part in system.rewrites(atom.word)[:3]:
+                turns = range(len(atom.word) if atom.term.op == "trace" else 1)
+                words = [atom.word[at:] + atom.word[:at] for at in turns]
+                for part in [each for word in words for each in system.rewrites(word)][:3]:
                     lines = combination(
                         context, [part], atom.term, "trace" if atom.term.op == "trace" else ""
                     )
@@ -273,13 +324,21 @@ class Statements:
             if t.op == "transpose" and t.args[0].op == "inv"
         ]
         plain = all(is_filter(t) or t.type.kind == "vector" for t in letters)
+        commuting = not equations and all(
+            is_filter(t)
+            for g in goals
+            for t in self._letters(g.args[0] - g.args[1])
+            if t.type.kind == "matrix"
+        )
         rows = any(X in t.free or Y in t.free for t in letters)
         if plain and not equations and not rows:
             return None
         if rows:
             equations += self._parts(fact("normal-equations"))
         for matrix in dict.fromkeys(inverses):
-            is_simple = not is_filter(matrix) or len(translator.array(matrix)) <= 2
+            is_simple = not is_filter(matrix) or (
+                len(translator.array(matrix)) <= 2 and not commuting
+            )
             if is_simple and context.judge(invertible(matrix)):
                 equations += self._parts(fact("inverse", A=matrix))
         key = "system", *(line.formula for line in equations)

@@ -32,12 +32,11 @@ def refute(context: Context, effort: int) -> Line | None:
 
 
 def _saturate(context: Context, *, thorough: bool) -> Line | None:
+    """Add instances a round at a time. The sooner a proof is found, the less it rests on."""
     for _ in range(_ROUNDS):
-        if context.root.branch.closed is not None:
+        if context.root.branch.closed is not None or not add_instances(context, thorough=thorough):
             break
-        if not add_instances(context, thorough=thorough):
-            break
-        if thorough and context.close():
+        if context.close():
             break
     return context.close()
 

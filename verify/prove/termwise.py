@@ -93,6 +93,10 @@ class Termwise:
         atoms = {*form, *(i for c in form.values() for i in variables_of(c))}
         for atom in sorted(a for a in atoms if a is not None and self._as_sum(a)):
             word = self.translator.atoms[atom].word
+            if self.translator.atoms[atom].term.op == "sum" and self._show(
+                {atom: self.ring.constant(1)}, "sum-zero", Effort.LEMMAS
+            ):
+                continue
             if self.translator.atoms[atom].term.op != "dot" or self._same_ends(word):
                 self._show({atom: self.ring.constant(1)}, "sum-sign", Effort.LEMMAS)
 
@@ -111,7 +115,7 @@ class Termwise:
         given += [
             line.formula
             for line in near
-            if line.rule == "lemma" and not context.distance[line.formula]
+            if line.rule in ("lemma", "fact") and not context.distance[line.formula]
         ]
         for statement in (*reversed(given), *reversed(stated)):
             found += self._squared(statement)

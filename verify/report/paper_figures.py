@@ -67,7 +67,7 @@ def _druilhet_mom(folder: Path) -> str:
 
 def _hyperplanes() -> Picture:
     picture, (axes,) = panels(1, 1, 4.2, 4.2)
-    ols, other = np.array([0.2, 0.8]), np.array([0.52, 0.26])
+    ols, other = np.array([-0.05, 0.5]), np.array([0.35, 0.33])
     normals = {
         r"$\alpha = \pm\infty$": ols,
         r"$\alpha = 0$": other,
@@ -87,10 +87,10 @@ def _hyperplanes() -> Picture:
         colour = (COLOURS[4], COLOURS[0], COLOURS[1])[region]
         axes.add_patch(Wedge((0, 0), 1, start, stop, color=colour, alpha=0.2, linewidth=0))
         label = (r"$\alpha < 0$", r"$0 < \alpha < 1$", r"$\alpha > 1$")[region]
-        axes.annotate(label, tuple(x * 0.7), ha="center", va="center")
+        axes.annotate(label, tuple(x * 0.78), ha="center", va="center")
     for vector, label in ((ols, r"$\hat\beta^{\mathrm{OLS}}$"), (other, r"$\hat\beta^*$")):
         axes.annotate("", tuple(vector), (0, 0), arrowprops={"arrowstyle": "->", "shrinkA": 0})
-        axes.annotate(label, tuple(vector), (2, 0), textcoords="offset points")
+        axes.annotate(label, tuple(vector), (-4, 3), textcoords="offset points")
     axes.set(xlim=(-1.4, 1.4), ylim=(-1.2, 1.3), aspect="equal")
     axes.set_axis_off()
     return picture

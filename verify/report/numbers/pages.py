@@ -127,7 +127,7 @@ def risk_table(result: Simulation, caption: str = "Risk on the model's scale") -
     varied = [key for key in first if any(r.setting[key] != first[key] for r in result.results)]
     if fixed := [f"{key} = {value:g}" for key, value in first.items() if key not in varied]:
         caption += f", at {listed(fixed)}"
-    header = [*varied, "estimator", "MSE", "s.e.", "squared bias", "variance", "exact MSE"]
+    header = [*varied, "estimator", "MSE", "s.e.", "bias²", "variance", "exact"]
     rows = [
         [*(Figure(f"{r.setting[key]:g}") for key in varied), Code(r.estimator), *_risk_cells(r)]
         for r in result.results

@@ -27,6 +27,7 @@ _DASHES = ("-", "--", ":", "-.")
 _COMPARED = {"pls": ("PLS", 0), "ridge": ("ridge", 1), "pcr": ("PCR", 2)}
 _MOST_LABELS = 12
 _LINEAR_UP_TO = 12
+_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 def figure_of(result: Plotted) -> Figure:
@@ -81,25 +82,42 @@ def _style(at: int) -> dict[str, Any]:
     }
 
 
+def _logarithmic_beyond_one(axes: Axes, values: Any) -> None:
+    decades = math.ceil(math.log10(np.nanmax(np.abs(values))))
+    axes.set_yscale("symlog", linthresh=1, linscale=decades / 2)
+    powers = range(0, decades + 1, math.ceil(decades / 2))
+    ticks = {
+        sign * 10.0**power: f"{'−' * (sign < 0)}{_ten_to(power)}"
+        for power in powers
+        for sign in (1, -1)
+    }
+    limits = axes.get_ylim()
+    axes.set_yticks([0, *ticks], ["0", *ticks.values()])
+    axes.set_ylim(limits)
+
+
+def _ten_to(power: int) -> str:
+    return str(10**power) if power < 3 else "10" + str(power).translate(_RAISED)
+
+
 def factor_figure(result: Factors) -> Figure:
     """The band is [0, 1]. The paper's comparison has a panel for each q."""
     groups = result.panels or [list(result.factors)]
     columns = min(len(groups), 2)
     rows = math.ceil(len(groups) / columns)
-    figure, found = panels(rows, columns, 6.4, 1.5 * rows + 0.8 if result.panels else 3.6)
+    figure, found = panels(rows, columns, 6.4, 1.75 * rows + 0.8 if result.panels else 3.6)
     positions = np.arange(1, len(result.directions) + 1)
     for q, (axes, group) in enumerate(zip(found, groups, strict=False), 1):
         axes.axhspan(0, 1, color="0.93", linewidth=0)
         values = np.array([result.factors[text] for text in group], float)
-        values[~np.isfinite(values)] = np.nan
+        values[~(np.abs(values) < 1e300)] = np.nan
         for at, (text, row) in enumerate(zip(group, values, strict=True)):
             name, at = _COMPARED[text.partition("(")[0]] if result.panels else (_label(text), at)
             marker = "o" if len(positions) <= 30 else None
             axes.plot(positions, row, marker=marker, markersize=2.5, label=name, **_style(at))
         if np.any(np.abs(values) > _LINEAR_UP_TO):
-            axes.set_yscale("symlog", linthresh=1)
-            axes.yaxis.get_major_locator().set_params(numticks=7)  # type: ignore[call-arg]
-        axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+            _logarithmic_beyond_one(axes, values)
+        axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
         if result.panels:
             axes.set_title(f"$q = {q}$", fontsize=9, pad=2)
     for spare in found[len(groups) :]:

@@ -71,8 +71,10 @@ class Table:
         return "\n".join([_in_markdown(self.caption), "", *lines])
 
     def latex(self) -> str:
-        tables = map(_longtable, self.pieces(_LATEX_WIDTH, _typeset_length))
-        return "\n".join([rf"\noindent {paragraphs(self.caption)}\nopagebreak", *tables])
+        first, *rest = self.pieces(_LATEX_WIDTH, _typeset_length)
+        tables = [_longtable(first, rf"\caption[]{{{escape(self.caption)}.}}")]
+        tables += [_longtable(columns, r"\caption*{Continued.}") for columns in rest]
+        return "\n".join(tables)
 
 
 def _padded(column: Sequence[str]) -> list[str]:
@@ -95,7 +97,7 @@ def _mathematics(number: str) -> str:
 
 def _typeset_length(cell: str) -> int:
     if isinstance(cell, Figure):
-        length = len(cell) + 1 + 3 * ("e" in cell)
+        length = len(cell) + cell.startswith("-") + 3 * ("e" in cell)
     else:
         # Capitals are wider than digits, and a character with no glyph is set as its code.
         sizes = (8 if ord(c) > 0x3FF else 1.5 if c.isupper() or c in "mw" else 1.05 for c in cell)
@@ -103,7 +105,7 @@ def _typeset_length(cell: str) -> int:
     return min(length, _LONGEST_CELL)
 
 
-def _longtable(columns: list[Sequence[str]]) -> str:
+def _longtable(columns: list[Sequence[str]], caption: str) -> str:
     def cell(text: str, hang: bool) -> str:
         if not isinstance(text, Figure):
             return code(text) if isinstance(text, Code) else escape(text)
@@ -120,9 +122,13 @@ def _longtable(columns: list[Sequence[str]]) -> str:
     # The braces keep a name that starts with [ or * from being read as an option of the row above.
     header, *rows = (f"{{}}{' & '.join(row)}\\tabularnewline" for row in zip(*set_, strict=True))
     layout = "".join(wrapped if width == _LONGEST_CELL else "l" for width in widths)
-    opening = rf"\begingroup\small\begin{{longtable}}{{@{{}}{layout}@{{}}}}"
-    head = [r"\toprule", header, r"\midrule\endhead", r"\bottomrule\endfoot"]
-    return "\n".join([opening, *head, *rows, r"\end{longtable}\endgroup"])
+    sizes = (
+        r"\begingroup\footnotesize\setlength{\tabcolsep}{4.5pt}\setlength{\LTcapwidth}{\linewidth}"
+    )
+    top = rf"\toprule {header}\midrule"
+    head = [rf"{caption}\\", rf"{top}\endfirsthead", rf"{top}\endhead", r"\bottomrule\endfoot"]
+    opening = rf"\begin{{longtable}}{{@{{}}{layout}@{{}}}}"
+    return "\n".join([sizes, opening, *head, *rows, r"\end{longtable}\endgroup"])
 
 
 @dataclass(frozen=True)
