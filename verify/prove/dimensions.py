@@ -4,16 +4,17 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from math import prod
-from typing import Any
+from typing import Any, NamedTuple
 
 from verify.budget import OutOfBudget, check_time, seconds_left, time_limit
 from verify.exact import InvalidPoint, Point, Witness
 from verify.kernel import Proved, ProvedUpTo, extend
 from verify.kernel.charts.coordinates import CHARTS
-from verify.kernel.charts.translation import Case, Unbounded
+from verify.kernel.charts.translation import Case
 from verify.kernel.dimensions import MAX_ROOM, Plan, check_part, is_checked
 from verify.kernel.formulas import Formula
 from verify.kernel.polynomials import Ratio
+from verify.kernel.signs import Branch, Step
 from verify.kernel.steps import encode_steps
 from verify.language import Claim
 from verify.language.terms import BETA, OLS, S, X, Y
@@ -24,13 +25,24 @@ from verify.prove.refutation import Stuck, find_refutation
 from verify.prove.samples import carry_back, sample, value_at
 
 MAX_P = 64
-# A chart that has served at this many p gets all the time that is left, and before that a share.
+# A way that has served at this many p gets all the time that is left, and before that a share.
 _SETTLED = 3
 _SHARE = 0.4
 _MARGINS = (0, 2, 8, 32)
 _SLACK_VARIABLES = 10
+_LAST_RESORTS = 40
 
 Suggest = Callable[[Point], object]
+
+
+class _Way(NamedTuple):
+    chart: str
+    thorough: bool
+    """Whether to look for sums of squares, which costs more than trying another chart."""
+
+
+class _Widened(Exception):
+    """More values of the indices are to be listed, so the part starts again."""
 
 
 def prove_by_dimension(
@@ -60,31 +72,36 @@ class DimensionProver:
         self._claim, self._suggest = claim, suggest
         fitting = [name for name, chart in CHARTS.items() if chart.applies(claim)]
         # Where the data can be rotated, the general chart is only slower.
-        self._charts = fitting[:-1] or fitting
+        charts = fitting[:-1] or fitting
         if not claim.uses("qstar"):
-            self._charts.sort(key=lambda name: name != "unordered")
+            charts.sort(key=lambda name: name != "unordered")
+        self._ways = [_Way(chart, thorough) for thorough in (False, True) for chart in charts]
         self._served = 0
         self._indices: set[str] = set()
         self._reach = 0
         self._parts: dict[tuple[str, int], tuple[Plan, list[Any]]] = {}
 
     def evidence(self, p: int) -> dict[str, Any] | None:
-        """A chart that fails at one p is not tried at a larger one."""
-        while self._charts:
-            chart = self._charts[0]
-            alone = len(self._charts) == 1 or self._served >= _SETTLED
+        """A way that fails at one p is not tried at a larger one."""
+        while self._ways:
+            chart = self._ways[0].chart
+            alone = all(way.chart == chart for way in self._ways) or self._served >= _SETTLED
             try:
                 with time_limit(seconds_left() * (1 if alone else _SHARE)):
                     parts = [self._part(chart, size, p) for size in CHARTS[chart].sizes(p)]
             except OutOfBudget:
-                if len(self._charts) == 1 or seconds_left() <= 0:
+                if alone:
                     raise
-            except (Stuck, Unbounded):
-                pass
+                self._ways = [way for way in self._ways if way.chart != chart]
+            except Stuck as stuck:
+                # Every point of the other charts is data, and no chart can prove what is false.
+                if chart != "unordered" and sample(stuck.branch):
+                    return None
+                self._ways.pop(0)
             else:
                 self._served += 1
                 return {"chart": chart, "parts": parts}
-            self._charts, self._served = self._charts[1:], 0
+            self._served = 0
         return None
 
     def _part(self, chart: str, size: int, p: int) -> dict[str, Any]:
@@ -94,8 +111,8 @@ class DimensionProver:
             plan = Plan(chart, size, _room(self._claim, chart, size), self._ranges(size, p))
             try:
                 found = plan, check_part(self._claim, p, plan, self._refute)
-            except Unbounded as failure:
-                self._widen(failure)
+            except _Widened:
+                continue
         self._parts[chart, size] = found
         plan, cases = found
         return {"room": plan.room, "ranges": plan.ranges, "cases": cases}
@@ -106,18 +123,22 @@ class DimensionProver:
         last = size if not self._reach else 2 * p + margin if margin else p
         return {name: [-margin, last + 1] for name in sorted(self._indices)}
 
-    def _widen(self, failure: Unbounded) -> None:
-        names = {v.name for v in failure.term.free if v.type == INT} - {"p"}
-        if names <= self._indices:
-            if self._reach == len(_MARGINS):
-                raise failure
-            self._reach += 1
-        self._indices |= names
-
     def _refute(self, case: Case, formulas: list[Formula]) -> list[Any]:
+        unbounded = {v.name for term in case.unbounded for v in term.free if v.type == INT} - {"p"}
+        if not unbounded <= self._indices:
+            self._indices |= unbounded
+            raise _Widened
+        tries = iter(range(_LAST_RESORTS if self._ways[0].thorough else 0))
+
+        def last_resort(branch: Branch) -> Step | None:
+            return None if next(tries, None) is None else squares.last_resort(branch)
+
         try:
-            steps = find_refutation(case.ring, formulas, last_resort=squares.last_resort).steps
+            steps = find_refutation(case.ring, formulas, last_resort=last_resort).steps
         except Stuck as stuck:
+            if unbounded and self._reach < len(_MARGINS):
+                self._reach += 1
+                raise _Widened from None
             if self._suggest and (values := sample(stuck.branch, equations=False)):
                 with suppress(ZeroDivisionError, InvalidPoint):
                     self._suggest(Point(data_at(case, carry_back(values, stuck.path))))

@@ -23,6 +23,7 @@ _MAX_TERMS = 600
 _MAX_MONOMIALS = 1200
 _MAX_COLUMNS = 12_000
 _MAX_TO_PAIR = 6
+_MAX_TO_INTERPOLATE = 40
 _MAX_BITS = 40
 
 Monomial = tuple[int, ...]
@@ -150,20 +151,27 @@ class _Program:
         monomials = {m: 0 for column in columns for m in column.terms} | seeds
         if len(monomials) > _MAX_MONOMIALS:
             return []
+        if len(monomials) <= _MAX_TO_INTERPOLATE:
+            monomials = {middle: 0 for _, middle, _ in self._triples(monomials)} | monomials
         plain = [m for m in monomials if not self._sign(m) & NEGATIVE]
         columns += (_Column(m, (), {m: 1}, self._sign(m)) for m in plain)
-        return columns + list(self._squares(plain, monomials))
+        return columns + list(self._squares(monomials))
 
-    def _squares(self, plain: list[Monomial], weights: Terms) -> Iterator[_Column]:
-        """m·(cu ± dv)², for monomials whose three terms all occur."""
+    def _triples(self, monomials: Terms) -> Iterator[tuple[Monomial, Monomial, Monomial]]:
+        """Pairs of non-negative monomials, with their geometric mean between them."""
         classes: dict[Monomial, list[Monomial]] = {}
-        for monomial in plain:
-            classes.setdefault(tuple(e % 2 for e in monomial), []).append(monomial)
+        for monomial in monomials:
+            if not self._sign(monomial) & NEGATIVE:
+                classes.setdefault(tuple(e % 2 for e in monomial), []).append(monomial)
         for first, second in (pair for each in classes.values() for pair in combinations(each, 2)):
-            middle = tuple((a + b) // 2 for a, b in zip(first, second, strict=True))
+            check_time()
+            yield first, tuple(e // 2 for e in map(add, first, second)), second
+
+    def _squares(self, weights: Terms) -> Iterator[_Column]:
+        """m·(cu ± dv)², for monomials whose three terms all occur."""
+        for first, middle, second in self._triples(weights):
             if middle not in weights:
                 continue
-            check_time()
             common = tuple(map(min, first, second))
             u, v = (tuple(e // 2 for e in map(sub, m, common)) for m in (first, second))
             for ratio in _ratios(weights[first], weights[middle], weights[second]):

@@ -9,6 +9,7 @@ its `needs` hold there, no denominator of its value vanishes, and that value is 
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache, reduce
 from typing import Any
@@ -51,12 +52,8 @@ _instance = lru_cache(maxsize=4096)(lambda function, index: apply(function, numb
 _unfold = lru_cache(maxsize=4096)(unfold)
 
 
-class Unbounded(Rejected):
-    """An index or a size has no one value in some case."""
-
-    def __init__(self, term: Term) -> None:
-        super().__init__(f"`{term}` takes infinitely many values")
-        self.term = term
+class _Unbounded(Exception):
+    """An index or a size, the argument, has no one value in this case."""
 
 
 class _Undefined(Exception):
@@ -92,12 +89,16 @@ class Case:
         self.translation, self.answers, self.chart = translation, answers, translation.chart
         self.unknowns, self.ring = self.chart.unknowns, self.chart.ring
         self.needs: dict[Formula, None] = {}
+        self.unbounded: list[Term] = []
         self.values: dict[Term, tuple[Any, dict[Formula, None]]] = {}
 
     def counterexample(self, claim: Claim) -> list[Formula]:
-        for condition in claim.conditions:
-            self._need(self.value(condition))
-        self._need(opposite(self.value(claim.body)))
+        """A statement with an unbounded index is left out, which only makes the case larger."""
+        for statement in (*claim.conditions, make("not", claim.body)):
+            try:
+                self._need(self.value(statement))
+            except _Unbounded as failure:
+                self.unbounded += failure.args
         decided = [(q, yes) for q, yes in self.answers.items() if not isinstance(q, Term)]
         hypotheses = (question if yes else opposite(question) for question, yes in decided)
         return [*self.unknowns.signs, *hypotheses, *self.needs]
@@ -133,7 +134,7 @@ class Case:
     def _index(self, term: Term) -> int:
         constant = self.value(term).as_constant()
         if constant is None:
-            raise Unbounded(term)
+            raise _Unbounded(term)
         return int(constant)
 
     def _size(self, term: Term) -> int:
@@ -209,8 +210,7 @@ class Case:
             case "within", (inner, space):
                 return self._within(read(inner), read(space))
             case op, (function, start, stop) if op in RANGED:
-                indices = range(self._index(start), self._index(stop))
-                return self._ranged(term, (_instance(function, index) for index in indices))
+                return self._ranged(term, self._instances(function, start, stop))
         return self._strict(term, [read(argument) for argument in term.args])
 
     def _variable(self, term: Term) -> Any:
@@ -272,6 +272,17 @@ class Case:
             if reached is FALSE:
                 break
         return reached if every else opposite(reached)
+
+    def _instances(self, function: Term, start: Term, stop: Term) -> Iterator[Term]:
+        """Even an unbounded range may be seen to reach an undefined part, or a decisive one."""
+        end = self.value(stop)
+        for index in itertools.count(self._index(start)):
+            inside = self.unknowns.has_sign(end - self.ring.constant(index), POSITIVE)
+            if inside is FALSE:
+                return
+            if inside is not TRUE:
+                raise _Unbounded(stop)
+            yield _instance(function, index)
 
     def _ranged(self, term: Term, parts: Iterator[Term]) -> Any:
         if term.op in ("all", "any"):
