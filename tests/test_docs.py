@@ -55,16 +55,18 @@ def run_commands(block, place):
         done = subprocess.run(
             ["bash", "-c", f"(exit {status}); {command}"],  # so that `echo $?` can follow
             stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
+            capture_output=True,
             encoding="utf-8",
             env=environment,
         )
-        status, report = done.returncode, f"{place}: $ {command}\n{done.stdout}"
-        assert "Traceback (most recent call last)" not in done.stdout, report
+        status, report = done.returncode, f"{place}: $ {command}\n{done.stderr}{done.stdout}"
+        assert "Traceback (most recent call last)" not in done.stderr, report
         assert status in VERDICTS or (status == BAD_INPUT and shown.strip()), report
         if shown.strip():
-            assert doctest.OutputChecker().check_output(shown, done.stdout, LOOSELY), report
+            # Standard error may be left out, since whether progress shows depends on the clock.
+            seen = (done.stdout, done.stderr + done.stdout, done.stdout + done.stderr)
+            matches = doctest.OutputChecker().check_output
+            assert any(matches(shown, text, LOOSELY) for text in seen), report
 
 
 @pytest.fixture(autouse=True)

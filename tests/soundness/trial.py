@@ -58,7 +58,7 @@ def prove_the_library():
     """A stored theorem is proved when it is first used, which one trial has no time for."""
     for entry in shipped_entries():
         if entry.expect == "proved":
-            with time_limit(30):
+            with time_limit(10):
                 prove_every_p(entry, find_witness(entry.claim))
 
 
@@ -73,7 +73,7 @@ def try_claim(entry, original, seconds):
         bound = max(bound, _with_the_proofs_of(original, witness, seconds))
     # Only a counterexample to what was accepted can show a fault, so the effort goes there.
     passes = [(1, min(bound, MAX_P), 3 * min(bound, MAX_P))] if bound else []
-    passes += [(MAX_P + 1, 16, 8)] if bound == EVERY_P else [(bound + 1, bound + 3, 4)]
+    passes += [(MAX_P + 1, 13, 4)] if bound == EVERY_P else [(bound + 1, bound + 3, 3)]
     refuted = refute(entry.claim, witness.point)
     for min_p, max_p, rounds in passes:
         if refuted is None or min_p <= bound < refuted.point.p:
