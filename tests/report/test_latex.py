@@ -19,8 +19,8 @@ from verify.report.latex.notation import formula
 from verify.report.latex.notebook import claims_markdown
 from verify.report.latex.sentences import note
 
-AWKWARD = r"""Özkale–Kaçıranlar 陳愛群 Жук β̂ λ₁ x² $5 & 100% #1 a_b ^ ~ {x} \input{/missing} <a|b> --
-"q" [x] ≤ ½ ą ^^5c \end{document} """ + ("\x00\x1b\u202e " + "W" * 300)
+AWKWARD = r"""Özkale–Kaçıranlar 陳愛群 Жук β̂ λ₁ x² $5 & 100% #1 a_b ^ ~ {x} \input{/missing}
+<a|b> -- "q" [x] ≤ ½ ą ^^5c \end{document} """ + ("\x00\x1b\u202e " + "W" * 300)
 FALSE = Entry("false", "mse(ridge(k)) < mse(ols)", "k > 0")
 
 

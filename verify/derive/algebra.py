@@ -44,7 +44,7 @@ def scalar(term: Term, leaf: Callable[[Term], Expr] = Atom) -> Expr:
     match term.op, term.args:
         case "num", _:
             return sympy.Rational(*term.value.as_integer_ratio())
-        case "named", (body, *_) if not term.value.builtin:
+        case "named", (body, *_) if not term.value.builtin and body.op != "call":
             return scalar(body, leaf)
         case "neg", (inner,):
             return -scalar(inner, leaf)

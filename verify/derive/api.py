@@ -64,4 +64,8 @@ def _part(task: Task, checker: Checker) -> Part:
         return Part(task.section, task.title, failure=str(failure))
     except InputError as failure:
         # The user's text has been read, so this is a formula past the limits of the language.
-        return Part(task.section, task.title, failure=f"too large: {str(failure).splitlines()[0]}")
+        return Part(
+            task.section,
+            task.title,
+            failure=f"its formulas exceed the language: {str(failure).splitlines()[0]}",
+        )

@@ -62,7 +62,7 @@ class _Contest:
 
     @cached_property
     def gaps(self) -> Piecewise:
-        """The eigenvalues of the difference in covariance, on blocks where the estimators differ."""
+        """The eigenvalues of the difference in covariance, where the estimators differ."""
         return [(w.block, l.variance - w.variance) for w, l in self._differing]
 
     @cached_property
@@ -122,7 +122,7 @@ class _Contest:
         return Finding(f"{self.name}-cov", say("In covariance,"), statement, given, steps, closing)
 
     def _decomposition(self) -> tuple[Term, Term, tuple[Term, ...], tuple[Step, ...]]:
-        """The winner's bias, D plus the square of the loser's, the letters, and the step to them."""
+        """The winner's bias, D plus the square of the loser's, their letters, and the step."""
         biased = [e for e in (self.loser, self.winner) if e.bias.op != "zero"]
         names = ("u1", "u2") if len(biased) == 2 else ("u",)
         letters = {

@@ -7,7 +7,7 @@ from functools import cached_property
 from verify.derive.algebra import NOISE, ZERO, Atom, Expr, factored, tidy
 from verify.derive.building import apply, plus, square, times, without_minus
 from verify.derive.setting import Piecewise, Setting
-from verify.derive.spectrum import WHOLE, Block, Coordinates, NotSpectral, blocks_of
+from verify.derive.spectrum import WHOLE, Block, NotSpectral, blocks_of
 from verify.errors import InputError
 from verify.language.elaborate import builtin
 from verify.language.moments import linear_part
@@ -67,7 +67,7 @@ class Estimator:
 
     def _profile(self, block: Block) -> Profile:
         setting = self.setting
-        value = Coordinates(setting.index, block, setting.equal)(self._formula)
+        value = setting.coordinates(block)(self._formula)
         observed, true = setting.coordinate(OLS), setting.coordinate(BETA)
         factor, offset = tidy(value.diff(observed)), tidy(value.xreplace({observed: ZERO}))
         bias = tidy((factor - 1) * true + offset)
@@ -117,7 +117,7 @@ class Estimator:
 
     @cached_property
     def bias_square(self) -> Term:
-        """The bias times its transpose, with the scalars in front where it is f(S) times a vector."""
+        """The bias times its transpose, with the scalars in front if it is f(S) times a vector."""
         setting, bias = self.setting, self.bias
         if len(self.profiles) == 1 and setting.is_function_of_eigenvalue(self.profiles[0].bias):
             signal, scale = factored(self.profiles[0].bias).split(setting.write.has_coordinate)

@@ -26,6 +26,8 @@ from verify.derive.spectrum import WHOLE
 from verify.language.elaborate import builtin
 from verify.language.terms import OLS, Term, compare, make
 
+_SIDES = {1: "above", -1: "below"}
+
 
 def slopes(estimator: Estimator) -> Draft:
     points = _ols_points(estimator)
@@ -128,7 +130,7 @@ class _OlsPoint:
         return compare(self.parameter.term, relation, self.free.write(self.value + shift))
 
     def explicit_range(self) -> Finding | None:
-        """A coordinate gains where cost * u² < σ², so a bound on the cost that is free of i serves."""
+        """A coordinate gains where cost * u² < σ²; a bound on the cost gives a range."""
         eigenvalue, profile = self.free.eigenvalue, self.profile
         signal, scale = factored(profile.bias).split(self.free.write.has_coordinate)
         length = self.free.as_length(WHOLE, signal.expr**2)
@@ -159,13 +161,13 @@ class _OlsPoint:
             steps,
             say("So each term of the sum is positive."),
             say(
-                f"These conditions hold for every {{}} just {'above' if direction > 0 else 'below'} {{}}.",
+                f"These conditions hold for every {{}} just {_SIDES[direction]} {{}}.",
                 *self.here.args,
             ),
         )
 
     def _near(self, setting: Setting, saving: Expr) -> Setting:
-        """With the further conditions, true near the OLS point, that fix the sign of each factor."""
+        """With conditions, true near the OLS point, that fix the sign of each factor."""
         for base, _ in factored(saving).powers:
             if setting.region.of_factor(base).direction:
                 continue
@@ -209,7 +211,7 @@ class _OlsPoint:
             (Step(equal, "the estimator is OLS"), *steps),
             closing,
             say(
-                f"So every {{}} just {'above' if direction < 0 else 'below'} {{}} beats OLS.",
+                f"So every {{}} just {_SIDES[-direction]} {{}} beats OLS.",
                 *self.here.args,
             ),
         )

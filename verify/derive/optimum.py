@@ -78,7 +78,7 @@ def _one_coordinate(
 
 
 def _solved(equation: Expr, parameter: Atom, setting: Setting) -> Term:
-    """That the polynomial is zero, as a value of the parameter if it is linear or has one positive root."""
+    """That the polynomial is zero, solved if it is linear or a quadratic with one positive root."""
     equation = factored(equation).split(lambda base: base.has(parameter))[0].expr
     if (value := root(equation, parameter)) is not None:
         return compare(parameter.term, "==", setting.write(value))

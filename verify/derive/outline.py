@@ -20,7 +20,7 @@ from verify.language.functions import labelled
 from verify.language.moments import refuse_tied_parameters
 from verify.language.rewrite import fresh
 from verify.language.source import Source
-from verify.language.terms import MODEL, OLS, Term, compare, conjunction, variable
+from verify.language.terms import MODEL, OLS, Term, compare, conjunction, subterms, variable
 from verify.language.typing_rules import INT, IllFormed, same_shape
 
 _USUAL = {"ols": "OLS", "ridge": "ridge", "liu": "Liu"}
@@ -61,8 +61,9 @@ class Outline:
         term = claim.body
         if term.op in ("named", "var"):
             return term
+        sizes = {size for v in claim.variables for size in v.type.sizes}
         self.taken.append(fresh(name, "real", self.taken))
-        parameters = (v for v in claim.variables if v in term.free)
+        parameters = (v for v in claim.variables if v in term.free and v not in sizes)
         return labelled(self.taken[-1].name, term, *parameters, builtin=False)
 
     def _setting(self, *terms: Term, extra: Sequence[Term] = ()) -> Setting:
@@ -98,8 +99,10 @@ class Outline:
         for label, (rival, extra) in (usual | {t: (r, []) for t, r in self.rivals.items()}).items():
             setting = self._setting(self.term, rival, extra=extra)
             draft = partial(dominance, self.term, rival, label, setting)
-            title = say(f"against {_USUAL[label]}") if label in _USUAL else say("against {}", rival)
-            yield Task("Dominance", title, draft)
+            heading = (
+                say(f"against {_USUAL[label]}") if label in _USUAL else say("against {}", rival)
+            )
+            yield Task("Dominance", heading, draft)
 
 
 def _require_affine(claim: Claim, role: str) -> None:
@@ -107,6 +110,8 @@ def _require_affine(claim: Claim, role: str) -> None:
     try:
         if not same_shape(body.type, OLS.type):
             raise IllFormed(f"an estimator is {OLS.type}, such as `ridge(k)`; this is {body.type}")
+        if any(term.op == "call" and term.type.sizes for term in subterms(body)):
+            raise IllFormed("a recursion has no closed form to derive from; write its solution")
         refuse_tied_parameters([*claim.conditions, builtin("mse", body)])
     except IllFormed as failure:
         raise source.error_at(0, len(claim.text), str(failure)) from None

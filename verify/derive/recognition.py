@@ -25,7 +25,7 @@ from verify.language.terms import MODEL, OLS, Term, compare, subterms, variable
 def known_forms(estimator: Estimator) -> Draft:
     setting, findings = estimator.setting, []
     for name, known, conditions in _matches(estimator):
-        if known is not estimator.term and known not in estimator.term.args[:1]:
+        if known is not estimator.term and not estimator.term.is_builtin(name):
             form = estimator.at(estimator.data)
             findings.append(
                 Finding(

@@ -6,7 +6,7 @@ from functools import cached_property
 from verify.derive.algebra import NOISE, Atom, Expr, Factored, at, factored, tidy, vanishes
 from verify.derive.building import Signed, added, times
 from verify.derive.signs import Region
-from verify.derive.spectrum import WHOLE, Block
+from verify.derive.spectrum import WHOLE, Block, Coordinates
 from verify.derive.words import Simplifier
 from verify.derive.writing import Writer
 from verify.language.elaborate import builtin
@@ -86,6 +86,9 @@ class Setting:
     def abbreviation(self, name: str, body: Term) -> Term:
         return labelled(fresh(name, "real", self.taken).name, body, builtin=False)
 
+    def coordinates(self, block: Block) -> Coordinates:
+        return Coordinates(self.index, block, self.equal, self.write)
+
     def coordinate(self, vector: Term) -> Expr:
         return Atom(make("dot", self.axis, vector))
 
@@ -105,7 +108,7 @@ class Setting:
         return make("if", compare(self.index, "<=", pieces[0][0].last), *terms)
 
     def array(self, pieces: Piecewise, like: Term = S) -> Term:
-        """The matrix with these eigenvalues or, `like` a vector, the vector of these coordinates."""
+        """The matrix with these eigenvalues or, `like` a vector, the one with these coordinates."""
         nonzero = [(block, expr) for block, expr in pieces if not vanishes(expr)]
         if not nonzero:
             return zero_like(like)

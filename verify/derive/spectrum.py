@@ -52,7 +52,10 @@ def blocks_of(*terms: Term) -> tuple[Block, ...]:
 class Coordinates:
     """The i-th coordinate of a vector, or eigenvalue of a matrix, for i in one block."""
 
-    def __init__(self, index: Term, block: Block, equal: dict[Term, Term]) -> None:
+    def __init__(
+        self, index: Term, block: Block, equal: dict[Term, Term], write: Callable[[Expr], Term]
+    ) -> None:
+        self._write = write
         self._index = index
         self._axis = make("pc", index)
         self._block = block
@@ -81,6 +84,8 @@ class Coordinates:
                 return 1 / self(inner)
             case "pow", (base, power) if power.op == "num":
                 return self(base) ** int(power.value)
+            case "pow", (base, power):
+                return Atom(make("pow", self._write(self(base)), power))
             case "sum", (function, start, stop):
                 after = start is FIRST or start is self._block.start
                 before = same_size(stop, PAST_LAST) or stop is self._block.stop

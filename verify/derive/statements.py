@@ -1,4 +1,4 @@
-"""A derived statement as a claim that stands alone: its text, and the conditions of its variables."""
+"""A derived statement as a claim that stands alone, and what a reader sees of a claim."""
 
 from collections.abc import Iterator, Sequence
 

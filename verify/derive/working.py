@@ -8,7 +8,7 @@ from verify.derive.existence import slopes
 from verify.derive.findings import Finding, Step, chain
 from verify.derive.moments import matrix_moments, scalar_risk
 from verify.derive.setting import Setting
-from verify.derive.spectrum import WHOLE, Coordinates, NotSpectral
+from verify.derive.spectrum import WHOLE, NotSpectral
 from verify.derive.statements import as_written, stated_conditions
 from verify.errors import InputError
 from verify.language import Claim, Term
@@ -20,7 +20,7 @@ _SECONDS = 5
 
 
 def working(claim: Claim) -> tuple[tuple[Step, Result], ...]:
-    """Equations that the kernel has proved: the moments in the claim, or the steps of an identity."""
+    """Proved equations: the moments that the claim speaks of, or the steps of an identity."""
     setting = Setting(stated_conditions(claim), [claim.body, *claim.variables])
     try:
         with time_limit(_SECONDS):
@@ -77,7 +77,7 @@ def _identity(body: Term, setting: Setting) -> tuple[Step, ...]:
         middle, reason = setting.simplify(left), "multiply out and cancel"
     elif left.type in (S.type, OLS.type):
         try:
-            value = Coordinates(setting.index, WHOLE, setting.equal)(left)
+            value = setting.coordinates(WHOLE)(left)
         except NotSpectral:
             return ()
         middle, reason = setting.array([(WHOLE, value)], left), "functions of S commute"

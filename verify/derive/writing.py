@@ -15,7 +15,7 @@ _SAMPLE, _DEGREES = Atom(N), Atom(N - 1)
 
 
 class Writer:
-    """With `as_matrix`, the eigenvalue is written as S and a coordinate of a vector as that vector."""
+    """With `as_matrix`, λ is written as S, and a coordinate of a vector as that vector."""
 
     def __init__(self, region: Region, eigenvalue: Atom, *, as_matrix: bool = False) -> None:
         self.region = region

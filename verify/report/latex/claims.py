@@ -182,11 +182,11 @@ class Statements:
             rules[-1] = note(
                 re.sub(r"(?<=induction on )\w+", r"`\g<0>`", entry.by), theorem.claim, self.markup
             )
-        grounds = [
-            f"from {', and '.join(filter(None, [', '.join(sources[:-1]), *sources[-1:]]))}"
-        ] * bool(sources)
+        if len(sources) > 1:
+            sources[-1] = f"and {sources[-1]}"
+        grounds = [f"from {', '.join(sources)}"] if sources else []
         grounds += [f"by {listed(rules)}"] if rules else []
-        return f"{subject} follows {', '.join(grounds) or 'from the definitions, by direct calculation'}."
+        return f"{subject} follows {', '.join(grounds) or 'by direct calculation'}."
 
     def _fact_number(self, name: str) -> int:
         return self._facts.setdefault(name, len(self._facts) + 1)

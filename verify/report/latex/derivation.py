@@ -96,7 +96,7 @@ def _are_formulas(items: Sequence[Checked]) -> bool:
 def _theorem(title: str, items: Sequence[Checked], shared: Sequence[Term], markup: Latex) -> str:
     opening = _opening(items, shared, markup)
     if _are_formulas(items):
-        blocks = []
+        blocks: list[str] = []
         for own, run in groupby(items, lambda item: _own_conditions(item, shared)):
             given = hypotheses((), own, markup, ",")
             lead = "Also" if blocks else "Then" if opening else "We have"

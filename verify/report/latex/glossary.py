@@ -20,7 +20,8 @@ orthonormal eigenvectors $v_1, \dots, v_p$.""",
     ("coordinate",): r"""The canonical coordinates are $\alpha_i = v_i^\top\beta$ and
 $\hat\alpha_i = v_i^\top\hat\beta$.""",
     ("bias", "cov", "msem"): r"""An estimator has the bias vector $\operatorname{Bias}$, the
-covariance matrix $\operatorname{Cov}$ and the matrix of mean squared errors $\operatorname{MSEM}$.""",
+covariance matrix $\operatorname{Cov}$ and the matrix of mean squared errors
+$\operatorname{MSEM}$.""",
     ("var", "mse"): r"""The total variance $\operatorname{Var}$ and the scalar mean squared error
 $\operatorname{MSE}$ are the traces of the covariance and MSE matrices.""",
     ("pd", "psd"): r"""For a symmetric matrix, $A \succ 0$ means positive definite and

@@ -29,7 +29,7 @@ _ERRATA = """These statements are false as they stand in the text checked. That 
 the page by machine, so compare each with the original."""
 _PAPERS = ("druilhet-mom", "conjecture", "chen-emura", "errata")
 # For each folder of claims: a heading, an estimator, its conditions, and the sections to derive.
-_DERIVED = {
+_DERIVED: dict[str, list[tuple[str, str, str, tuple[str, ...]]]] = {
     "druilhet-mom": [
         (
             "Regression on components, derived",
