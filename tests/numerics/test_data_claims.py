@@ -8,7 +8,7 @@ from verify import InputError, check_on_data
     [
         ("alpha(snr(q + 1), ridge(k)) < alpha(snr(q), ridge(k))", "1 <= q < qstar, k == 0.1", 3),
         ("0 <= alpha(snr(j), pls(q)) <= 1", "1 <= j <= qstar, 0 <= q <= qstar", 20),
-        ("pd(msem(ols) - msem(ridge(k)))", "k == HKB/10", 1),
+        ("pd(msem(ols) - msem(ridge(k)))", "k == sigma2/norm2(beta)", 1),
         ("norm(ridge(k_mse)) < norm(ols)", "", 1),
         ("mse(liu(d)) < mse(ols)", "0 < d < 1", None),
         ("dot(x, pls(1)) > 0", "x in Vector, x == s", 1),

@@ -105,9 +105,10 @@ def test_cement_parameter_rules_and_risks():
     assert agree(rule("liu(d_CL)", "center"), "-5.97369")
     assert agree(rule("ridge(HKB)", "unit"), "0.0116234")
     assert agree(rule("ridge(LW)", "unit"), "0.00797359")
+    # lmridge prints the last as 3309.5049; in rationals, RSS/9 times the sum of VIFs is 3309.50809.
     centred, unit = (fit("cement", scale=scale, divisor="n-p") for scale in ("center", "unit"))
     assert agree(
-        [centred.sigma2_hat, centred["ols"].mse, unit["ols"].mse], "5.318182 1.9119 3309.5049"
+        [centred.sigma2_hat, centred["ols"].mse, unit["ols"].mse], "5.318182 1.9119 3309.5081"
     )
     raw = fit("cement", estimator=["ols", "ridge(0.1)"], scale="raw", press=True)
     assert agree([raw.sigma2_hat, raw["ridge(0.1)"].mse], "5.982955 3797.8919")
@@ -119,10 +120,10 @@ def test_the_posters_table():
     found = fit("cement", estimator=texts, scale="raw")
     ols, best, printed, new = found.fits.values()
     assert agree([*coefficients(ols), ols.mse], "62.41 1.55 0.51 0.10 -0.14 4912.09")
-    assert agree([best.mse, best.parameters["k_mse"]], "2170.9595 0.001538")
+    assert agree([best.mse, best.parameters["k_mse"]], "2170.9595 0.00153796")
     assert [int(100 * b) for b in coefficients(printed)] == [2750, 191, 86, 46, 20]
     assert agree([new.bias2, new.var, new.mse], "724.92 159.64 884.5616")
-    assert agree([new.parameters["k_mse"]], "0.0055491")
+    assert agree([new.parameters["k_mse"]], "0.00554911")
     assert agree(coefficients(new), "89.324 1.275 0.233 -0.181 -0.416")
     upper = [r for a, row in found.correlations.items() for b, r in row.items() if a < b]
     assert agree(upper, "0.229 -0.824 -0.245 -0.139 -0.973 0.030")

@@ -125,7 +125,7 @@ def _defect(vectors: Array, lengths: Array) -> Array:
 def _float_vectors(matrix: Array) -> Array:
     matrix = midpoints(matrix)
     largest = max(map(abs, matrix.ravel()))
-    scaled = (matrix / largest if largest else matrix).astype(float)
+    scaled = (matrix / largest if largest > 0 else matrix).astype(float)
     return np.asarray(to_balls(np.linalg.eigh(scaled)[1]))
 
 

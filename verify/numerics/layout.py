@@ -108,8 +108,10 @@ def find_mark(cells: Iterable[tuple[int, str]], separator: str) -> str | None:
     return None
 
 
-def find_layout(rows: list[Row], header: bool | None) -> Layout:
+def find_layout(rows: list[Row], header: bool | None, separator: str) -> Layout:
     """`header` says whether a row of names stands above the data; None to tell from the rows."""
+    if not any(is_number(cell) for row in rows for cell in row.cells):
+        raise InputError("there are no rows of data: no cell near the top holds a number")
     width = Counter(row.width for row in reversed(rows[len(rows) // 2 :])).most_common(1)[0][0]
     rows = [_uncommented(row) for row in rows]
     at = None if header is False else _find_header(rows, width, header)
@@ -120,6 +122,7 @@ def find_layout(rows: list[Row], header: bool | None) -> Layout:
         names = [""] * width
     else:
         start, names = at + 1, [cell.strip() for cell in rows[at].cells]
+        _refuse_doubtful_header(rows, at, width, separator)
         width = max(width, rows[at].width)
     titles = rows[: start if at is None else at]
     notes = [f"Row {row.line} is taken as a title, not as data." for row in titles]
@@ -186,7 +189,7 @@ def _find_header(rows: list[Row], width: int, header: bool | None) -> int | None
             whole = 2 * (words + numbers) > len(above)
             if found is None or (whole and not any(cell.lower() in MISSING for cell in above[1:])):
                 found = at
-        elif numbers:
+        elif numbers and not (found is None and words and _words_follow(rows, at, width)):
             if found is not None and _fits(rows[found], width):
                 return found
             corner = not _cell(row, 0) and any(_cell(below, 0) for below in lower)
@@ -195,12 +198,31 @@ def _find_header(rows: list[Row], width: int, header: bool | None) -> int | None
     return found
 
 
+def _words_follow(rows: list[Row], at: int, width: int) -> bool:
+    """Then a row with a word and a number, `Cement, 1932`, is a title and not the header."""
+    return any(sum(map(_is_label, row.cells)) >= max(width - 1, 2) for row in rows[at + 1 : at + 4])
+
+
 def _fits(row: Row, width: int) -> bool:
     return 2 * sum(1 for cell in row.cells if cell.strip()) > width - 1
 
 
 def _counts_from_zero(cells: list[str]) -> bool:
     return [cell.strip() for cell in cells] == [str(j) for j in range(len(cells))]
+
+
+def _refuse_doubtful_header(rows: list[Row], at: int, width: int, separator: str) -> None:
+    row = rows[at]
+    if separator == WHITESPACE and row.width > width:
+        raise InputError(
+            f"row {row.line} has {row.width} names but the rows below have {width} cells; put "
+            "quotes round a name with a space, or pass --no-header if the row is a title"
+        )
+    names = [cell.strip() for cell in row.cells if cell.strip()]
+    if at and rows[at - 1].width == row.width and len(set(names)) < len(names):
+        raise InputError(
+            f"rows {rows[at - 1].line} and {row.line} both look like headers; keep one"
+        )
 
 
 def _refuse_doubtful_start(rows: list[Row], start: int, width: int) -> None:

@@ -113,7 +113,7 @@ def _read_rows(
     first = list(islice(rows, _FIRST_ROWS))
     if not first:
         raise InputError("the file is empty")
-    table = layout.find_layout(first, form.header)
+    table = layout.find_layout(first, form.header, separator)
     every_place = list(table.names)
     places = [every_place[j] for j in choose(list(table.names.values()))]
     if count is not None:
