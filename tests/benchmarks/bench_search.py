@@ -89,7 +89,9 @@ def run():
         min_ratio=3000,
     )
     for name, claim in OTHERS.items():
-        yield Row(f"{name}, p = {P}", search_rate(*claim, seconds=3), "cases/s", higher_is_better=True)
+        yield Row(
+            f"{name}, p = {P}", search_rate(*claim, seconds=3), "cases/s", higher_is_better=True
+        )
     long_search = (
         "from verify.language import parse_claim; from verify.search import run_round; "
         f"claim = parse_claim(*{OTHERS['PLS against PCR']!r}); "

@@ -1,4 +1,4 @@
-"""The search for counterexamples and witnesses. Nothing here is trusted: `verify.exact` confirms."""
+"""The search for counterexamples and witnesses. It is untrusted: `verify.exact` confirms."""
 
 from verify.search.rounds import Round, find_witness, run_round, try_hint
 from verify.search.shrinking import shrink

@@ -22,6 +22,8 @@ from verify.search.plans import Plan, Step, degree
 Vector = list[fmpq]
 Residuals = Callable[[Vector], Vector]
 _HIGHEST_DEGREE = 4
+_LONGEST_GAP = 600
+"""A residual of more bits than this is of too high a degree to have a rational root."""
 
 
 class _Unsolved(Exception):
@@ -80,11 +82,13 @@ def _take(step: Step, draft: Draft, rng: Random, sparingly: bool) -> Draft:
         return _rational([entry for value in values for entry in flatten(value)])
 
     x = [entry for v in step.targets for entry in draft.coordinates[v]]
-    if not any(residuals(x)):
+    if not any(gaps := residuals(x)):
         return draft
     if step.kind == "linear":
         return moved(_solve_linear(residuals, x, sparingly)[0])
     quadratic = all(degree(a.residual, step.targets, draft.chart) <= 2 for a in step.atoms)
+    if not quadratic and max(gap.height_bits() for gap in gaps) > _LONGEST_GAP:
+        raise _Unsolved
     height = len(x)
     if target.type.kind == "matrix" and target is not S and quadratic:
         height = draft.problem.shape(target, draft.chart, draft.integers)[0]

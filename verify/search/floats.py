@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Iterator, Sequence
-from fractions import Fraction
 from functools import lru_cache, reduce
 from typing import Any
 
@@ -20,26 +19,17 @@ from verify.exact.evaluator import unfolded
 from verify.language import Term
 from verify.language.terms import IDENTITY, OLS, RELATIONS, P, S, make, number
 from verify.language.typing_rules import INT, RANGED
-from verify.search import arrays, margins
-from verify.search.arrays import Array, Diagonal, dense, entrywise, nonzero, product, stack
+from verify.search import margins
+from verify.search.arrays import Array, Diagonal, dense, entrywise, product
 from verify.search.batches import Batch
 from verify.search.frames import KrylovFrame, Unbatchable
+from verify.search.operators import LONGEST_RANGE, ON_INTEGERS, as_array, operate
 from verify.search.problem import Integers
 
 OVERHEAD = 4000
 """The cost of one operator on a small batch, in units of one float operation."""
+_ZERO = number(0)
 _MOST_FLOATS = 12_000_000
-_LONGEST_RANGE = 2000
-_ON_INTEGERS: dict[str, Callable[..., int]] = {
-    "add": operator.add,
-    "sub": operator.sub,
-    "mul": operator.mul,
-    "neg": operator.neg,
-    "pow": operator.pow,
-    "abs": abs,
-    "min": min,
-    "max": max,
-}
 _ADDITIVE = {"add", "sub", "neg", "transpose", "trace", "diag"}
 _MULTIPLICATIVE = {"mul", "matmul", "dot", "outer"}
 
@@ -64,15 +54,12 @@ class Evaluator:
             return np.array([np.nan])
 
     def value(self, term: Term, at: Integers) -> Any:
-        """`at` gives each integer variable. Raises `Undefined` if that is so for the whole batch."""
+        """`at` gives each integer. Raises `Undefined` where that is so for the whole batch."""
         return self._remembered(self._compute, term, at)
 
     def real(self, term: Term, at: Integers) -> Any:
         """`value`, with an integer as an array like any other number."""
-        return self._as_array(self.value(term, at))
-
-    def _as_array(self, value: Any) -> Any:
-        return self.arithmetic.number(Fraction(value)) if isinstance(value, int) else value
+        return as_array(self.value(term, at), self.arithmetic)
 
     def _remembered(
         self, compute: Callable[[Term, Integers], Any], term: Term, at: Integers
@@ -82,7 +69,8 @@ class Evaluator:
             check_time()
             found = self._known[key] = compute(term, at)
             self.operators += 1
-            self.floats += np.size(found.entries if isinstance(found, Diagonal) else found)
+            parts = found if isinstance(found, Diagonal | list) else (found,)
+            self.floats += sum(getattr(part, "size", 1) for part in parts)
             if self.floats + 40 * self.operators > _MOST_FLOATS:
                 raise TooLarge("a batch outgrew its memory")
         return self._known[key]
@@ -100,7 +88,7 @@ class Evaluator:
             return
         function, start, stop = loops[0].args
         indices = range(self._index(start, at), self._index(stop, at))
-        if indices.stop - indices.start > _LONGEST_RANGE:
+        if indices.stop - indices.start > LONGEST_RANGE:
             raise TooLarge("a range is too long for a batch")
         for index in indices:
             yield from self.steps(loops[1:], {**at, function.args[0]: index})
@@ -137,7 +125,7 @@ class Evaluator:
                 return self._statement(term, at)
         values = [self.value(argument, at) for argument in term.args]
         if term.type == INT and all(isinstance(value, int) for value in values):
-            return _ON_INTEGERS[term.op](*values)
+            return ON_INTEGERS[term.op](*values)
         return self._operator(term, term.op, values)
 
     def _by_recurrence(self, term: Term, at: Integers) -> Any:
@@ -149,21 +137,21 @@ class Evaluator:
             return frame.s
         if term.is_builtin("snr"):
             return frame.snr(self._direction(term, at))
-        if term.is_builtin("pivot"):
-            return frame.recurrence.pivots[self._direction(term, at) - 1]
-        if term.is_builtin("coupling"):
-            return frame.recurrence.couplings[self._direction(term, at, spare=1) - 1]
+        if term.is_builtin("pivot", "coupling"):
+            j = self._direction(term, at, spare=term.name == "coupling")
+            pivots, couplings, _ = frame.recurrence
+            return (pivots if term.name == "pivot" else couplings)[j - 1]
         if term.is_builtin("alpha") and arguments[0].is_builtin("snr"):
             q = self._direction(arguments[0], at)
             if arguments[1].is_builtin("ridge", "pls"):
                 return self._remembered(self._snr_factors, arguments[1], at)[q - 1]
         return None
 
-    def _snr_factors(self, estimator: Term, at: Integers) -> Array:
+    def _snr_factors(self, estimator: Term, at: Integers) -> list[Array]:
         recurrence = self.frame.recurrence
         if estimator.name == "pls":
-            return stack(recurrence.pls_factors(self._count(estimator, at)))
-        return stack(recurrence.ridge_factors(self.real(estimator.args[1], at)))
+            return recurrence.pls_factors(self._count(estimator, at))
+        return recurrence.ridge_factors(self.real(estimator.args[1], at))
 
     def _direction(self, term: Term, at: Integers, spare: int = 0) -> int:
         q = self._index(term.args[1], at)
@@ -194,9 +182,9 @@ class Evaluator:
                 return self._apply(left, self._apply(right, vector, at), at)
             case "mul", (scale, inner):
                 return self.real(scale, at) * self._apply(inner, vector, at)
-            case "inv", (inner,) if isinstance(self.frame, KrylovFrame) and _shift(inner):
+            case "inv", (inner,) if isinstance(self.frame, KrylovFrame) and (k := _shift(inner)):
                 self.operators += at[P]
-                return self.frame.shifted_solve(self.real(_shift(inner), at), vector)
+                return self.frame.shifted_solve(self.real(k, at), vector)
         return product(self.value(matrix, at), vector)
 
     def _choose(self, test: Term, first: Term, second: Term | None, at: Integers) -> Any:
@@ -211,7 +199,9 @@ class Evaluator:
             except Undefined:
                 return np.nan
             return (
-                margins.as_array(found) if isinstance(found, bool) else dense(self._as_array(found))
+                margins.as_array(found)
+                if isinstance(found, bool)
+                else dense(as_array(found, self.arithmetic))
             )
 
         margin = self.value(test, at)
@@ -234,7 +224,7 @@ class Evaluator:
             return self.value(make("zero", *sizes), at) if sizes else int(term.op == "prod")
         op = {"sum": "add", "prod": "mul", "minimum": "min", "maximum": "max"}[term.op]
         if all(isinstance(value, int) for value in values):
-            return reduce(_ON_INTEGERS[op], values)
+            return reduce(ON_INTEGERS[op], values)
         return reduce(lambda left, right: self._operator(term, op, [left, right]), values)
 
     def _statement(self, term: Term, at: Integers) -> Any:
@@ -256,8 +246,8 @@ class Evaluator:
         left, right = (self.value(side, at) for side in term.args)
         if isinstance(left, int) and isinstance(right, int):
             return RELATIONS[term.value](left, right)
-        left, right = self._as_array(left), self._as_array(right)
-        if term.value in ("==", "!=") or number(0) in term.args:
+        left, right = as_array(left, self.arithmetic), as_array(right, self.arithmetic)
+        if term.value in ("==", "!=") or _ZERO in term.args:
             size = entrywise(operator.add, *(self._size(side, at) for side in term.args))
         else:
             size = abs(left) + abs(right)
@@ -288,48 +278,9 @@ class Evaluator:
         return entrywise(abs, self.real(term, at))
 
     def _operator(self, term: Term, op: str, values: list[Any]) -> Any:
-        """The operators that read integers as integers, and then the rest."""
-        arithmetic = self.arithmetic
-        counts = {"pow": values[1:], "krylov": values[:1], "resize": values[1:]}.get(op, [])
-        counts = values if op in ("lam", "pc", "identity", "ones", "zero", "unit") else counts
-        if not all(isinstance(count, int) for count in counts):
-            raise Unbatchable
-        if op != "pow" and min(counts, default=0) < 0:
-            raise Undefined(term)
-        if op != "pow" and max(counts, default=0) > _LONGEST_RANGE:
-            raise TooLarge("a matrix is too large for a batch")
-        match op, values:
-            case (("lam" | "pc"), (i,)):
-                if not 1 <= i <= self.batch.integers[P]:
-                    raise Undefined(term)
-                return (
-                    self.frame.eigenvalues()[i - 1]
-                    if op == "lam"
-                    else self.frame.eigenvector(i - 1)
-                )
-            case "identity", (size,):
-                return Diagonal(arithmetic.cast(np.ones((size, 1))))
-            case (("ones" | "zero"), _):
-                return arithmetic.cast(np.full((*values, 1), op == "ones"))
-            case "unit", (i, size):
-                if not 1 <= i <= size:
-                    raise Undefined(term)
-                return arithmetic.cast(np.arange(1, size + 1)[:, None] == i)
-            case "resize", (inner, *sizes):
-                if dense(inner).shape[:-1] != tuple(sizes):
-                    raise Undefined(term)
-                return inner
-            case "krylov", (count, matrix, vector):
-                columns = [vector]
-                while len(columns) < count:
-                    columns.append(product(matrix, columns[-1]))
-                return stack(columns, axis=1)[:, :count]
-            case "pow", (base, exponent):
-                return arrays.power(self._as_array(base), exponent, arithmetic)
-            case (("inv" | "det"), (matrix,)):
-                self.floats += 0 if isinstance(matrix, Diagonal) else 2 * len(matrix) * matrix.size
-                return (arrays.inverse if op == "inv" else arrays.determinant)(matrix, arithmetic)
-        return _OPERATORS[op](*map(self._as_array, values))
+        if op in ("inv", "det") and not isinstance(values[0], Diagonal):
+            self.floats += len(values[0]) * values[0].size // 2
+        return operate(term, op, values, self.batch)
 
 
 def _components(term: Term) -> bool:
@@ -348,24 +299,3 @@ def _shift(matrix: Term) -> Term | None:
     if unit is not IDENTITY or (inner := _shift(base)) is None:
         return None
     return make(matrix.op, inner, scale)
-
-
-_OPERATORS: dict[str, Callable[..., Any]] = {
-    "add": lambda left, right: entrywise(operator.add, left, right),
-    "sub": lambda left, right: entrywise(operator.sub, left, right),
-    "neg": lambda x: entrywise(operator.neg, x),
-    "mul": lambda scale, x: entrywise(lambda entries: scale * entries, x),
-    "div": lambda x, bottom: entrywise(lambda entries: entries / nonzero(bottom), x),
-    "abs": abs,
-    "sqrt": arrays.root,
-    "min": np.minimum,
-    "max": np.maximum,
-    "matmul": product,
-    "dot": arrays.dot,
-    "outer": lambda left, right: left[:, None] * right,
-    "transpose": arrays.transpose,
-    "trace": lambda matrix: arrays.diagonal_of(matrix).sum(axis=0),
-    "diag": lambda matrix: Diagonal(arrays.diagonal_of(matrix)),
-    "vector": lambda *entries: stack(entries),
-    "matrix": lambda *rows: stack(rows),
-}

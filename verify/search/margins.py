@@ -72,7 +72,7 @@ class Judge:
         return np.where(tie, TIE if tie_holds else -TIE, gap)
 
     def _relative(self, difference: Any, size: Any) -> Array:
-        """The size of a difference of numbers, vectors or matrices against the size of its parts."""
+        """A difference of numbers, vectors or matrices, against the size of its parts."""
         if not isinstance(difference, Diagonal) and difference.ndim == 1:
             return difference / (size if size.all() else np.where(size == 0, size + 1, size))
         top, bottom = (

@@ -22,6 +22,9 @@ _NOT_BATCHED = (Undefined, TooLarge, Unbatchable, RecursionError, OverflowError,
 """What ends a batch early, with no cases counted."""
 
 
+_WARM_FLOATS = 4_000_000
+
+
 class _Kind(NamedTuple):
     moods: tuple[str, ...]
     most_cases: int
@@ -34,7 +37,7 @@ class _Kind(NamedTuple):
 
 
 _KINDS = {
-    "bulk": _Kind(("smooth", "smooth", "shaped"), 8192, krylov=1, closer=0.01),
+    "bulk": _Kind(("smooth", "smooth", "smooth", "shaped"), 8192, krylov=1, closer=0.01),
     "survey": _Kind(("smooth", "shaped", "whole", "shaped", "extreme"), 512, 0.4, 0.25, 0.4),
     "whole": _Kind(("whole",), 1024, krylov=0, against=0.4, closer=0.5),
     "descent": _Kind(("smooth", "shaped"), 1024, krylov=0.4),
@@ -55,10 +58,13 @@ def batched(
         ties = screen.closer_work <= kind.closer * screen.work
         return screen.screen(batch, repairer.plan, ties=ties)
 
+    # Freeing one large block makes the C allocator keep memory between batches, rather than return
+    # each array to the system and fault it in again.
+    np.empty(_WARM_FLOATS)
     moods = cycle(rng.sample(kind.moods, len(kind.moods)))
     with np.errstate(all="ignore"):
         while screen.work < work:
-            against = rng.random() < kind.against
+            against = rng.random() < kind.against * (2 if problem.fails_on_a_null_set else 1)
             with suppress(*_NOT_BATCHED):
                 for drawn in screen.draw(
                     next(moods), kind.most_cases, krylov=kind.krylov, against=against

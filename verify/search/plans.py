@@ -70,14 +70,17 @@ def draw_plan(problem: Problem, chart: str, rng: Random, *, against: bool = Fals
     atoms = [atom for c in problem.data_conditions for atom in reader.atoms(c, True)]
     if against:
         atoms += reader.atoms(problem.claim.body, False)
-    return _arrange(problem, chart, atoms, rng)._replace(picks=tuple(reader.picks))
+    plan = _arrange(problem, chart, atoms, rng)._replace(picks=tuple(reader.picks))
+    if reader.edges and any(step.kind == "curved" for step in plan.steps) and rng.random() < 0.9:
+        return draw_plan(problem, chart, rng, against=against)  # a curved edge seldom pays its way
+    return plan
 
 
 class _Reader:
     """Turns a statement into comparisons that would make it true, or false."""
 
     def __init__(self, rng: Random, *, edges: bool) -> None:
-        self._rng, self._edges = rng, edges
+        self._rng, self.edges = rng, edges
         self.picks: list[Term] = []
 
     def atoms(self, term: Term, truth: bool, loops: tuple[Term, ...] = ()) -> Iterator[Atom]:
@@ -112,7 +115,7 @@ class _Reader:
                 yield Atom(inner, "==", fitted, loops)
             case "compare", (left, right) if not left.type == right.type == INT:
                 relation = term.value if truth else NEGATED[term.value]
-                on_edge = self._edges and self._rng.random() < 0.6
+                on_edge = self.edges and self._rng.random() < 0.6
                 if relation == "==" or (relation in ("<=", ">=") and on_edge):
                     yield Atom(left, "==", right, loops)
                 elif relation != "!=":

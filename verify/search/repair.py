@@ -1,4 +1,4 @@
-"""Carrying out a plan on a batch, so that its cases meet the conditions instead of being rejected."""
+"""Carrying out a plan on a batch, so that its cases meet the conditions and few are rejected."""
 
 from __future__ import annotations
 

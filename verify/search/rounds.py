@@ -21,7 +21,7 @@ MILLISECOND = 1_000_000
 """The work that takes about a millisecond."""
 _OPENING_DIMENSIONS = 3
 _CYCLE = ("bulk", "survey", "descent", "whole", "bulk", "exact", "descent", "survey", "bulk")
-_LONGEST = {"bulk": 60, "descent": 40, "survey": 15, "whole": 15, "exact": 8}
+_LONGEST = {"bulk": 120, "descent": 40, "survey": 15, "whole": 15, "exact": 8}
 """Milliseconds of work, which the rounds of each kind grow to."""
 
 
@@ -43,7 +43,7 @@ def run_round(
         return Round(number, min_p, 0, None)
     p, kind, work = _schedule(dimensions, number)
     cases, hit = attempt(problem, p, Random(f"{seed} {number}"), kind, work)
-    return Round(number, p, cases, hit and confirmed(hit))
+    return Round(number, p, cases, confirmed(hit) if hit else None)
 
 
 def _schedule(dimensions: tuple[int, ...], number: int) -> tuple[int, str, int]:
@@ -63,7 +63,7 @@ def _schedule(dimensions: tuple[int, ...], number: int) -> tuple[int, str, int]:
     among = dimensions[:5] if number % 2 else dimensions
     p = among[(turn + Random(place).randrange(len(among))) % len(among)]
     kind = _CYCLE[place]
-    milliseconds = min(12 + 2 * turn, _LONGEST[kind])
+    milliseconds = min(12 + turn * (6 if kind == "bulk" else 2), _LONGEST[kind])
     return p, kind, milliseconds * MILLISECOND
 
 
@@ -110,7 +110,7 @@ def find_witness(claim: Claim, *, min_p: int = 1, max_p: int | None = None) -> W
                     return found
         for p in (*dimensions[:8], *dimensions[:4], *dimensions[8:]):
             _, draft = attempt(problem, p, rng, "witness", 20 * MILLISECOND)
-            drafts = [draft] if draft else trials(problem, p, rng, 200 // p**2)
+            drafts = iter([draft]) if draft else trials(problem, p, rng, 200 // p**2)
             if found := next(filter(None, map(_witness_at, drafts)), None):
                 return found
     except OutOfBudget:

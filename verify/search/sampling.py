@@ -44,8 +44,11 @@ class Sampler:
         return self._rng.random() < probability
 
     def _uniform(self, *shape: int) -> Array:
-        """On (-1, 1), for each case."""
-        return self.random.uniform(-1, 1, (*shape, self._cases))
+        """On (-1, 1), for each case. Single precision is random enough, and twice as quick."""
+        draws = self.random.random((*shape, self._cases), dtype=np.float32)
+        draws -= 0.5
+        draws *= 2
+        return draws
 
     def _magnitudes(self, count: int, *, alike: bool = True) -> Array:
         """Positive numbers. With `alike`, some cases have them all equal."""
@@ -65,7 +68,7 @@ class Sampler:
             spread = rng.choice((spread, spread, 15, 40))
         exponents = self._uniform(count)
         if count > 1:
-            width = self.random.random(self._cases)
+            width = self.random.random(self._cases, dtype=np.float32)
             if mood == "shaped":
                 exponents = self._pattern(exponents, alike)
                 width = np.maximum(1.4 * width - 0.4, 0) if alike else width
@@ -73,19 +76,23 @@ class Sampler:
             exponents += reach * self._uniform()
         else:
             exponents *= reach + 1
-        return np.exp(exponents + centre if centre else exponents)
+        if mood == "extreme" or centre:
+            return np.exp(exponents.astype(float) + centre)
+        return np.exp(exponents, out=exponents).astype(float)
 
     def _pattern(self, noise: Array, alike: bool) -> Array:
         """Exponents in a ramp, in steps or with one apart, blurred or not."""
-        places = np.linspace(1, -1, len(noise))[:, None] * self._rng.choice((1, -1))
+        places = np.linspace(1, -1, len(noise), dtype=np.float32)[:, None] * self._rng.choice(
+            (1, -1)
+        )
         blur = self._rng.choice((0.02, 0.2) + (0, 0) * alike) * noise
         match self._rng.randrange(5):
             case 0:
                 return places + blur
             case 1:
-                return np.where(places > self._uniform(), 1.0, -1.0) + blur
+                return np.sign(places - self._uniform()) + blur
             case 2:
-                return np.where(places == 1, 2 * self._uniform(), 0) + blur
+                return (places == 1) * (2 * self._uniform()) + blur
             case 3:
                 return np.round(noise * 1.4) + blur
         return noise
@@ -95,7 +102,9 @@ class Sampler:
 
     def _entries(self, name: Term, count: int, positive: bool, drawn: dict[Term, Array]) -> Array:
         if name is X and self._mood != "whole":
-            return self._uniform(count) + self._rng.choice((0, 0, 1, 10)) * self._uniform()
+            return (
+                self._uniform(count) + self._rng.choice((0, 0, 1, 10)) * self._uniform()
+            ).astype(float)
         entries = self._magnitudes(count)
         if name is SIGMA2:
             return entries
@@ -113,12 +122,13 @@ class Sampler:
 
     def _gram(self, chart: str, p: int) -> Array:
         if chart == "krylov":
-            coordinates = self._magnitudes(2 * p)
-            if self._mood != "smooth":
-                coordinates[p:-1] = self._magnitudes(p)[1:] * self._rng.choice((1, coordinates[0]))
-                if p > 1 and self._chance(0.15):
-                    coordinates[self._rng.randrange(p, 2 * p - 1)] = 0
-            return coordinates
+            if self._mood == "smooth":
+                return self._magnitudes(2 * p)
+            pivots, couplings = self._magnitudes(p), self._magnitudes(p)
+            couplings *= self._rng.choice((1, pivots[0]))
+            if p > 1 and self._chance(0.15):
+                couplings[self._rng.randrange(p - 1)] = 0
+            return np.concatenate([pivots, couplings])
         spectrum = self._magnitudes(p, alike=not self._problem.uses_qstar or self._chance(0.3))
         if chart != "full":
             return (

@@ -98,7 +98,7 @@ class _Shrinker:
             floor = floor if self._search(middle, ("survey", "survey"), 4) else middle
             self._keep()
         while lower := [p for p in lower if p < self._draft.p]:
-            thorough = ("survey", "whole", "descent") * (1 if lower[-1] == 1 else 4)
+            thorough = ("survey", "whole", "descent", "exact") * (1 if lower[-1] == 1 else 4)
             if not (
                 any(self._search(p, ("exact", "survey"), 3) for p in lower[:3])
                 or any(self._offer(draft, every_index=True) for draft in self._without_one(P))
