@@ -15,6 +15,7 @@ from verify.kernel.formulas import NONZERO, POSITIVE, TIMES, Formula, Literal, r
 from verify.kernel.logic import negate
 from verify.kernel.polynomials import Poly, Ring
 from verify.kernel.signs import Branch
+from verify.kernel.spectrum import is_filter
 from verify.kernel.translate import Translator
 from verify.language import Term
 from verify.language.terms import FALSE, TRUE, conjuncts, variable
@@ -110,7 +111,7 @@ class Context:
         self.distance: dict[Term, int] = {}
         """How many rounds of lemmas lie between a line and the goal."""
         self.atom_distance: dict[int, int] = {}
-        self.done: dict[Hashable, Any] = {}
+        self.done: dict[tuple[Hashable, ...], Any] = {}
         self.cases: list[Line] = []
         """Disjunctions from the goal, whose cases are to be refuted one at a time."""
         self.contradiction: Line | None = None
@@ -205,6 +206,19 @@ class Context:
                 mentions.subtract(atoms.pop(formula))
         return [self.lines[formula] for formula in atoms]
 
+    def without_matrix_goals(self) -> Context:
+        """For a side condition, which the main goal would only slow down."""
+        lean = Context(self.workspace)
+        for formula, line in self.lines.items():
+            if not _is_matrix_goal(formula):
+                lean.add(line, self.distance[formula])
+        lean.done = {
+            key: x
+            for key, x in self.done.items()
+            if key[0] in ("rule", "part", "opened", "named", "equation")
+        }
+        return lean
+
     def supposing(self, statement: Term, *given: Line) -> Context:
         case = self.copy()
         case.cases = []
@@ -249,6 +263,14 @@ class Context:
             if line.rule != "congruence" and has_structure(formula):
                 visit(formula, self.distance[formula], negate(about))
         return found
+
+
+def _is_matrix_goal(formula: Term) -> bool:
+    if formula.op in ("and", "or", "not"):
+        return any(map(_is_matrix_goal, formula.args))
+    if formula.op == "compare":
+        return bool(formula.args[0].type.sizes) and formula.value == "!="
+    return formula.op in ("pd", "psd") and not is_filter(formula.args[0])
 
 
 def is_structural(literal: Term) -> bool:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import product
 
 from verify.kernel.logic import conditions_met, counterexample, either, negate
+from verify.kernel.spectrum import is_filter
 from verify.kernel.theorems import induction_hypothesis
 from verify.language import Claim, Term
 from verify.language.rewrite import substitute, transform
@@ -23,7 +24,7 @@ from verify.language.terms import (
 from verify.language.typing_rules import INT, IllFormed, linear_form
 from verify.prove.context import Context, Effort, Lemma, Workspace
 from verify.prove.lines import Line, assume, axiom, derived, fact
-from verify.prove.statements import is_filter
+from verify.prove.statements import mark_split
 from verify.prove.tactics import refute
 
 Induction = tuple[Term, bool, Term]
@@ -74,6 +75,8 @@ def find_lines(claim: Claim, plan: Plan, lemmas: Sequence[Lemma]) -> Line | None
     lines = _substituted(lines)
     goal = set(conjuncts(counterexample(claim))) - set(conjuncts(conditions_met(claim)))
     for line in lines:
+        if line.rule == "fact" and line.extra.startswith("rank-one"):
+            mark_split(context, line)
         context.add(line, goal=not line.sequent.assumptions.isdisjoint(goal))
     for statement in plan.cases:
         if line := context.prove(either(statement, negate(statement)), Effort.SIGNS):

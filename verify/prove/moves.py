@@ -4,7 +4,9 @@ The aim is coordinates in which every hypothesis says only that a variable is no
 a true inequality usually shows itself by having no negative coefficient.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator
+from itertools import islice
 
 from verify.kernel.formulas import ANY_SIGN, NEGATIVE, NONZERO, POSITIVE, TIMES, ZERO
 from verify.kernel.polynomials import Poly, Raw, coefficients, product
@@ -13,6 +15,7 @@ from verify.prove.indices import factors_in, is_index
 
 _ONE_SIDED = (POSITIVE, POSITIVE | ZERO, NEGATIVE, NEGATIVE | ZERO)
 _MAX_TERMS_TO_SOLVE = 400
+_MAX_BOUNDS = 8
 _MAX_TERMS_TO_SPLIT = 12
 
 
@@ -176,6 +179,21 @@ class Moves:
                         if signs & ~(lead | left & ZERO):
                             root = 2 * a * self.branch.ring.variable(index).raw + b
                             return Combine([[(root, 2)], [(rest, 1)]])
+        return None
+
+    def cross_bounds(self) -> Combine | None:
+        """A lower and an upper bound on one variable, where the lower is evidently too large."""
+        bounds: dict[int, tuple[list[tuple[Raw, Raw]], ...]] = defaultdict(lambda: ([], []))
+        for factor, raw in islice(self._inequalities(), _MAX_BOUNDS):
+            for index, slope, _ in self._linear_in(factor, raw):
+                if (signs := self._sign(slope)) in (POSITIVE, NEGATIVE):
+                    bounds[index][signs == NEGATIVE].append((raw, slope))
+        for lower, upper in bounds.values():
+            for low, rise in lower:
+                for high, fall in upper:
+                    gap = self._sign(product(high, rise) - product(low, fall))
+                    if not gap & (POSITIVE | self._sign(low) & self._sign(high) & ZERO):
+                        return Combine([[(high, 1), (rise, 1)], [(low, 1), (-fall, 1)]])
         return None
 
     def split_boundary(self) -> Split | None:

@@ -132,6 +132,7 @@ class _Search:
             or moves.complete_square()
             or moves.split_boundary()
             or _split_pending(branch, lambda _: True)
+            or moves.cross_bounds()
             or moves.name_square()
             or moves.reduce_root()
             or moves.map_interval()

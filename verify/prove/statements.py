@@ -3,7 +3,7 @@
 from itertools import combinations
 
 from verify.kernel.logic import invertible, negate
-from verify.kernel.spectrum import eigenvalue
+from verify.kernel.spectrum import is_filter
 from verify.language import Term
 from verify.language.derivative import times
 from verify.language.terms import (
@@ -17,6 +17,7 @@ from verify.language.terms import (
     conjuncts,
     make,
     number,
+    subterms,
     variable,
     zero_like,
 )
@@ -31,14 +32,22 @@ Summand = tuple[Term, Term]
 """A coefficient and a matrix."""
 
 
-def is_filter(matrix: Term) -> bool:
-    """Whether a matrix is a function of S."""
-    return eigenvalue(matrix, number(1)) is not None
-
-
 def _is_plain(letter: Term) -> bool:
     """Whether the eigenvectors see through a letter."""
     return is_filter(letter) or (letter.type.kind == "vector" and letter.op != "named")
+
+
+def _mark_opened(context: Context, statement: Term) -> None:
+    for literal in (statement, negate(statement)):
+        context.done["opened", context.translator.formula(literal)] = None
+
+
+def mark_split(context: Context, rank_one: Line) -> Line:
+    """Note that this instance of the rank-one lemma has dealt with its matrix."""
+    for term in subterms(rank_one.formula):
+        if term.op in ("pd", "psd") and term.args[0] not in rank_one.terms:
+            _mark_opened(context, term)
+    return rank_one
 
 
 class Statements:
@@ -48,6 +57,7 @@ class Statements:
 
     def add_consequences(self, *, thorough: bool) -> None:
         context = self.context
+        self._same_matrices()
         for _ in range(4):
             before = len(context.lines)
             for literal, distance in self.literals.items():
@@ -58,7 +68,6 @@ class Statements:
             if len(context.lines) == before:
                 break
             self.literals = context.live_literals()
-        self._same_matrices()
         if thorough:
             self._inner_products()
         self._rewrite()
@@ -78,13 +87,19 @@ class Statements:
             (a,), (b,) = first.args, second.args
             if first.op == second.op and a.type == b.type and self.translator.array(a - b):
                 if context.first_time("same", first, second) and (
-                    line := context.prove(compare(a, "==", b), Effort.LEMMAS)
+                    line := context.without_matrix_goals().prove(compare(a, "==", b), Effort.LEMMAS)
                 ):
                     hole = variable("hole", "matrix", *a.type.sizes)
                     same = axiom("congruence", make("lambda", hole, make(first.op, hole)), a, b)
                     back = axiom(
                         "congruence", make("lambda", hole, make("not", make(first.op, hole))), a, b
                     )
+                    if any(
+                        ("opened", self.translator.formula(t)) in context.done
+                        for t in (first, second)
+                    ):
+                        _mark_opened(context, first)
+                        _mark_opened(context, second)
                     for rule in (same, back):
                         context.add(derived("resolve", [rule, line]), _MAX_DISTANCE + 1)
 
@@ -118,7 +133,7 @@ class Statements:
         if denied and statement.op == "compare" and statement.value == "==":
             # Only an inequation that is known to hold is worth the search.
             plain = all(map(_is_plain, self._letters(statement.args[0] - statement.args[1])))
-            if not context.judge(literal) or not (thorough or (plain and not distance)):
+            if context.judge(statement) is not False or not (thorough or (plain and not distance)):
                 return
         if not context.first_time("opened", self.translator.formula(literal)):
             return
@@ -127,7 +142,13 @@ class Statements:
             self._by_spectrum(statement, denied, distance)
         elif statement.op in ("pd", "psd"):
             if not self._rank_one(statement, distance) and denied:
-                self._name(literal, distance, "vector", statement.args[0].type.sizes[0])
+                matrix = statement.args[0]
+                image = matrix @ self._name(literal, distance, "vector", matrix.type.sizes[0])
+                # The form of a projector is a squared length, plain or in the metric of S.
+                context.add(fact("length", x=image), distance + 1)
+                if matrix.type == S.type:
+                    context.add(fact("metric"), distance + 1)
+                    context.add(fact("definite", A=S, x=image), distance + 1)
         elif literal.op == "any":
             self._name(literal, distance, "int")
         elif literal.op == "within" and not distance and literal.args[1].op != "krylov":
@@ -153,8 +174,10 @@ class Statements:
             return left.args[0] if left.op == "det" else left - right
         return None
 
-    def _name(self, literal: Term, distance: int, kind: str, *sizes: Term) -> None:
-        self.context.add(named_witness(literal, self.context.new_name(kind, *sizes)), distance)
+    def _name(self, literal: Term, distance: int, kind: str, *sizes: Term) -> Term:
+        name = self.context.new_name(kind, *sizes)
+        self.context.add(named_witness(literal, name), distance)
+        return name
 
     def _by_spectrum(self, statement: Term, denied: bool, distance: int) -> None:
         context = self.context
@@ -164,7 +187,9 @@ class Statements:
         # Settling a side condition once is much cheaper than carrying it into every case.
         if context.judge(statement) is None:
             if denied and (
-                line := context.prove(statement, Effort.LEMMAS, axiom("spectrum", statement))
+                line := context.without_matrix_goals().prove(
+                    statement, Effort.LEMMAS, axiom("spectrum", statement)
+                )
             ):
                 context.done["opened", self.translator.formula(statement)] = None
                 context.add(line, _MAX_DISTANCE + 1)
@@ -206,22 +231,25 @@ class Statements:
             [times(c, m) for c, m in summands if (c, m) != (scale, square)] or [zero_like(square)]
         )
         x, c = square.args[0], -scale
-        restated = make(statement.op, rest - c * square)
-        for literal in (restated, negate(restated)):
-            context.done["opened", self.translator.formula(literal)] = None
         if statement.op == "pd":
-            context.add(fact("rank-one", A=rest, c=c, x=x), distance)
+            context.add(mark_split(context, fact("rank-one", A=rest, c=c, x=x)), distance)
             return True
         # A singular difference of covariances from a projector has S/sigma2 as a generalised inverse.
-        regular = context.prove(make("pd", rest), Effort.LEMMAS) if is_filter(rest) else None
+        regular = (
+            context.without_matrix_goals().prove(make("pd", rest), Effort.LEMMAS)
+            if is_filter(rest)
+            else None
+        )
         z = make("inv", rest) @ x if regular or x.type != OLS.type else S @ x / SIGMA2
         if regular:
             context.add(regular, distance)
             context.add(fact("definite", A=rest, x=x), _MAX_DISTANCE + 1)
         for side in (compare(rest @ z, "==", x), make("psd", rest)):
-            if line := context.prove(side, Effort.THOROUGH):
+            if line := context.without_matrix_goals().prove(side, Effort.THOROUGH):
                 context.add(line, _MAX_DISTANCE + 1)
-        context.add(fact("rank-one-semidefinite", A=rest, c=c, x=x, z=z), distance)
+        context.add(
+            mark_split(context, fact("rank-one-semidefinite", A=rest, c=c, x=x, z=z)), distance
+        )
         return True
 
     def _quadratic_forms(self, statement: Term, distance: int, thorough: bool) -> None:
@@ -336,9 +364,11 @@ class Statements:
         if rows:
             equations += self._parts(fact("normal-equations"))
         for matrix in dict.fromkeys(inverses):
-            is_simple = not is_filter(matrix) or (
-                len(translator.array(matrix)) <= 2 and not commuting
-            )
+            is_simple = len(translator.array(matrix)) <= 2
+            if is_filter(matrix):
+                is_simple &= not commuting
+            else:
+                is_simple |= any(matrix in subterms(goal) for goal in goals)
             if is_simple and context.judge(invertible(matrix)):
                 equations += self._parts(fact("inverse", A=matrix))
         key = "system", *(line.formula for line in equations)

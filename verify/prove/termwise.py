@@ -20,6 +20,7 @@ from verify.kernel.formulas import (
 )
 from verify.kernel.logic import negate
 from verify.kernel.polynomials import Poly, Ratio, coefficients
+from verify.kernel.spectrum import is_filter
 from verify.kernel.words import Word
 from verify.language import Term
 from verify.language.derivative import times
@@ -30,7 +31,6 @@ from verify.prove.algebra import evaluated, fraction, ratio_term, tidy, total, v
 from verify.prove.context import Context, Effort
 from verify.prove.lines import Line, axiom, derived, fact
 from verify.prove.patterns import applied, shapes
-from verify.prove.statements import is_filter
 
 Linear = dict[int | None, Ratio]
 """A coefficient for each atom that is written as a sum, and under None the rest."""
