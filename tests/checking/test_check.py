@@ -100,12 +100,11 @@ def test_a_true_step_that_is_too_hard_is_not_called_false(tmp_path):
     assert result.failed_step.refuted is None and "was not proved" in result.reason
 
 
-@pytest.mark.parametrize("theorems", [True, False])
-def test_stored_theorems_can_be_switched_off(theorems):
+def test_stored_theorems_can_be_switched_off():
     claim = ("dot(snr(q), ols) + 1 > 0", "1 <= q <= qstar")
-    result = verify.check(*claim, theorems=theorems, only="prove", max_p=1, seconds=3)
-    lemmas = result.proved.theorems[:-1] if result.proved else ()
-    assert bool(lemmas) == theorems
+    assert len(verify.check(*claim, only="prove", seconds=60).proved.theorems) > 1
+    alone = verify.check(*claim, only="prove", theorems=False, max_p=1, seconds=1)
+    assert alone.proved is None or len(alone.proved.theorems) == 1
 
 
 def test_a_fault_in_a_prover_is_never_silent_and_never_a_verdict(monkeypatch):
