@@ -43,7 +43,7 @@ IN_KRYLOV_SPACE = [
     ("any(1/(k - i) > 0 for i in range(0, p))", "k in Real"),
     ("all(norm2(snr(i)) > k for i in range(1, p + 1))", "k in Real"),
     ("min(norm2(snr(i)) for i in range(1, qstar + 1)) > 3", ""),
-    ("t(j) > 1", "-1 <= j <= 4, k in Real"),
+    ("t(j) > k + 2", "-1 <= j <= 4, k in Real"),
     ("norm2(walk(j, ols)) < norm2(ols)", "-1 <= j <= 2"),
     ("within(ridge(k), krylov(q))", "k in Real, -1 <= q <= 3"),
     ("det(krylov(qstar).T @ S**j @ krylov(qstar)) > 9", "-2 <= j <= 2"),

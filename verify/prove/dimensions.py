@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from verify.budget import OutOfBudget, check_time, seconds_left, time_limit
 from verify.exact import InvalidPoint, Point, Witness
-from verify.kernel import Proved, ProvedUpTo, extend
+from verify.kernel import Proved, ProvedUpTo, Rejected, extend
 from verify.kernel.charts.coordinates import CHARTS
 from verify.kernel.charts.translation import Case
 from verify.kernel.dimensions import MAX_ROOM, Plan, check_part, is_checked
@@ -98,6 +98,9 @@ class DimensionProver:
                 if chart != "unordered" and sample(stuck.branch):
                     return None
                 self._ways.pop(0)
+            except Rejected:
+                # The steps, or the claim itself, are past one of the kernel's limits.
+                self._ways.pop(0)
             else:
                 self._served += 1
                 return {"chart": chart, "parts": parts}
@@ -141,7 +144,7 @@ class DimensionProver:
                 raise _Widened from None
             if self._suggest and (values := sample(stuck.branch, equations=False)):
                 with suppress(ZeroDivisionError, InvalidPoint):
-                    self._suggest(Point(data_at(case, carry_back(values, stuck.path))))
+                    self._suggest(Point(_data_at(case, carry_back(values, stuck.path))))
             raise
         return encode_steps(steps, case.ring, int, case.ring.used)
 
@@ -155,7 +158,7 @@ def _room(claim: Claim, chart: str, size: int) -> int:
     return min(unknowns * (1 if chart == "krylov" else 2) + _SLACK_VARIABLES, MAX_ROOM)
 
 
-def data_at(case: Case, point: Sequence[Fraction]) -> dict[str, Any]:
+def _data_at(case: Case, point: Sequence[Fraction]) -> dict[str, Any]:
     """The data and variables that a case has read, at these values of its unknowns."""
     data: dict[str, Any] = {}
     read = {term: value for term, (value, _) in case.values.items() if term.op == "var"}

@@ -1,4 +1,4 @@
-"""The operators whose value is a function of their arguments' values alone."""
+"""The arithmetic of the language's operators, on values that are known to be defined."""
 
 import operator
 from collections.abc import Callable
@@ -14,6 +14,17 @@ from verify.language import Term
 def free_matrix(unknowns: Unknowns, name: Term, height: int, width: int = 1) -> Matrix:
     columns = [[unknowns.get((name, i, j)) for i in range(height)] for j in range(width)]
     return Matrix.of_columns(unknowns.ring, height, columns)
+
+
+def leftover(inner: Matrix, space: Matrix, vanishes: Callable[[Ratio], bool]) -> list[Matrix]:
+    """The columns of `inner`, once each column of the space in turn has cleared one row."""
+    columns = [matrix.vector(j) for matrix in (space, inner) for j in range(matrix.width)]
+    for _ in range(space.width):
+        first, *columns = columns
+        row = next((i for i, x in first.column(0).items() if not vanishes(x)), None)
+        if row is not None:
+            columns = [c - first * (c[row, 0] / first[row, 0]) for c in columns]
+    return columns
 
 
 def _of_rows(*rows: Matrix) -> Matrix:

@@ -17,7 +17,7 @@ from typing import Any
 from verify.budget import OutOfBudget, check_time
 from verify.kernel.charts.coordinates import Chart
 from verify.kernel.charts.matrices import Matrix
-from verify.kernel.charts.operators import OPERATORS, add_up, free_matrix
+from verify.kernel.charts.operators import OPERATORS, add_up, free_matrix, leftover
 from verify.kernel.charts.symmetry import DIAGONAL
 from verify.kernel.charts.unknowns import opposite
 from verify.kernel.errors import Rejected
@@ -172,9 +172,9 @@ class Case:
             case (("lam" | "pc"), (index,)):
                 at, (values, vectors, relations) = self._position(index, P), chart.eigensystem
                 self._need(relations)
-                return (
-                    values[at, at] if term.op == "lam" else self._once(Matrix.vector, vectors, at)
-                )
+                if term.op == "lam":
+                    return values[at, at]
+                return self._once(Matrix.vector, vectors, at)
             case "unit", (index, size):
                 at = self._position(index, size)
                 return self._once(Matrix.vector, read(make("identity", size)), at)
@@ -208,7 +208,8 @@ class Case:
             case "implies", (premise, conclusion):
                 return self._connect(False, (make("not", premise), conclusion))
             case "within", (inner, space):
-                return self._within(read(inner), read(space))
+                left = leftover(read(inner), read(space), self._vanishes)
+                return all_of(*map(self.unknowns.vanishes, left))
             case op, (function, start, stop) if op in RANGED:
                 return self._ranged(term, self._instances(function, start, stop))
         return self._strict(term, [read(argument) for argument in term.args])
@@ -317,16 +318,6 @@ class Case:
             result = self._once(Matrix.__matmul__, value, result)
         return result
 
-    def _within(self, inner: Matrix, space: Matrix) -> Formula:
-        """Clear one row with each column of the space in turn, and see what is left."""
-        columns = [matrix.vector(j) for matrix in (space, inner) for j in range(matrix.width)]
-        for _ in range(space.width):
-            first, *columns = columns
-            row = next((i for i, x in first.column(0).items() if not self._vanishes(x)), None)
-            if row is not None:
-                columns = [c - first * (c[row, 0] / first[row, 0]) for c in columns]
-        return all_of(*map(self.unknowns.vanishes, columns))
-
     def _strict(self, term: Term, args: list[Any]) -> Any:
         """The operators that read all of their arguments."""
         unknowns = self.unknowns
@@ -339,9 +330,8 @@ class Case:
                 self._need(unknowns.has_sign(args[0], POSITIVE | ZERO))
                 return unknowns.root(args[0])
             case "compare" if term.args[0].type.is_scalar:
-                return unknowns.has_sign(
-                    self._once(self.chart.difference, *args), SIGNS[term.value]
-                )
+                difference = self._once(self.chart.difference, *args)
+                return unknowns.has_sign(difference, SIGNS[term.value])
             case "compare":
                 equal = unknowns.vanishes(self._once(OPERATORS["sub"], *args))
                 return equal if term.value == "==" else opposite(equal)
