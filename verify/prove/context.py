@@ -176,7 +176,11 @@ class Context:
         stated = [self.translator.formula(line.formula) for line in lines]
         try:
             steps, used = find_refutation(
-                ring, stated, last_resort=self.workspace.last_resort, spend=self.workspace.spend
+                ring,
+                stated,
+                guesses=5,
+                last_resort=self.workspace.last_resort,
+                spend=self.workspace.spend,
             )
         except Stuck:
             return None

@@ -167,6 +167,8 @@ class System:
     def _wait_for(self, word: Word, uses: list[tuple[Rule, Word, Word, Ratio]]) -> None:
         alphabet = self.translator.alphabet
         row, column = alphabet.find(word, ROW), alphabet.find(word, COLUMN)
+        if sum(alphabet.letters[letter].shape != MATRIX for letter in word) > 2:
+            return
         if row is not None and column is not None and row < column:
             self.closed_overlaps.append(word)
         elif row != 0 and len(word) <= _MAX_LENGTH:

@@ -11,7 +11,7 @@ from verify.kernel.words import LETTER_S
 from verify.language import Term
 from verify.language.terms import IDENTITY, MODEL, OLS, S, compare, make, subterms, variable
 from verify.language.typing_rules import INT, IllFormed
-from verify.prove.algebra import tidy
+from verify.prove.algebra import tidy, variables_of
 from verify.prove.context import Context, Lemma
 from verify.prove.lines import Line, axiom, fact
 from verify.prove.patterns import (
@@ -169,6 +169,10 @@ class _Round:
                     x, other = term.args
                     if other is x or (other.op == "matmul" and other.args[1] is x):
                         squares.append((x, None if other is x else other.args[0], 0))
+        if self.thorough:
+            yield from self._cauchy_schwarz(
+                [(x, metric) for x, metric, distance in squares if not distance]
+            )
         for x, metric, distance in squares:
             if metric in (None, S, make("inv", S)) and self.context.first_time(
                 "length", self.translator.key(x), metric
@@ -178,6 +182,19 @@ class _Round:
                     yield fact("definite", A=metric, x=x), MAX_DISTANCE
                 if metric is None or self.thorough:
                     yield fact("length", x=x), distance + 1
+
+    def _cauchy_schwarz(self, squares: list[tuple[Term, Term | None]]) -> Found:
+        distinct = {(self.translator.key(x), m): (x, m) for x, m in squares if x.type == OLS.type}
+        for (x, metric), (z, other) in combinations(list(distinct.values())[:5], 2):
+            if {metric, other} == {S, make("inv", S)} and other is not None:
+                z, other = other @ z, metric
+            if metric is other and metric in (None, S, make("inv", S)):
+                product = make("dot", x, (metric or IDENTITY) @ z)
+                present = set(variables_of(self.translator.scalar(product))) <= set(
+                    self.context.atom_distance
+                )
+                if present and self.context.first_time("cauchy-schwarz", product):
+                    yield fact("cauchy-schwarz", A=metric or IDENTITY, x=x, z=z), 1
 
     def resolvents(self) -> Found:
         """Bring an inner product through (S + kI)⁻¹ toward the form that ridge has."""

@@ -95,7 +95,7 @@ class _Search:
         path = list(path)
         while True:
             check_time()
-            self._spend(len(branch.pending) + len(branch.known))
+            self._spend(len(branch.pending) + sum(1 + len(f.raw) // 4 for f in branch.known))
             for step in settle_indices(branch):
                 trail.append((next(self._bits), step))
                 branch.apply(step, trail[-1][0])

@@ -181,7 +181,7 @@ class Statements:
 
     def _by_spectrum(self, statement: Term, denied: bool, distance: int) -> None:
         context = self.context
-        if statement.op == "pd" and statement.args[0] in (S, make("inv", S)):
+        if statement.op in ("pd", "psd") and statement.args[0] in (S, make("inv", S)):
             context.add(fact("metric"), distance)
             return
         # Settling a side condition once is much cheaper than carrying it into every case.
@@ -243,7 +243,7 @@ class Statements:
         z = make("inv", rest) @ x if regular or x.type != OLS.type else S @ x / SIGMA2
         if regular:
             context.add(regular, distance)
-            context.add(fact("definite", A=rest, x=x), _MAX_DISTANCE + 1)
+            context.add(fact("definite-regular", A=rest), _MAX_DISTANCE + 1)
         for side in (compare(rest @ z, "==", x), make("psd", rest)):
             if line := context.without_matrix_goals().prove(side, Effort.THOROUGH):
                 context.add(line, _MAX_DISTANCE + 1)
@@ -257,6 +257,8 @@ class Statements:
         matrix = statement.args[0]
         if is_filter(matrix) or (distance and not thorough):
             return
+        if statement.op == "pd" and self.context.first_time("regular", statement):
+            self.context.add(fact("definite-regular", A=matrix), distance + 1)
         vectors = [
             letter.term
             for letter in self.translator.alphabet.letters
@@ -305,6 +307,8 @@ class Statements:
                 if parts and not rest:
                     for line in combination(context, parts, goal.args[0]):
                         context.add(line, _MAX_DISTANCE + 1)
+                elif rest:
+                    self._clear_inverse(goal, system)
         for word in system.closed_overlaps:
             atom = translator.alphabet.term(word)
             translator.scalar(atom)
@@ -331,6 +335,33 @@ class Statements:
                     if lines:
                         context.done.setdefault(("normal form", index), lines[-1])
                 waiting += list(context.atom_distance)[known:]
+
+    def _clear_inverse(self, goal: Term, system: System) -> None:
+        """E is zero if A·E is, for an A that is inverted in E. This verifies a formula for an inverse."""
+        difference = goal.args[0] - goal.args[1]
+        for inverse in dict.fromkeys(self._letters(difference)):
+            if (
+                inverse.op == "inv"
+                and not is_filter(inverse)
+                and inverse.type.sizes[0] is difference.type.sizes[0]
+            ):
+                cleared = inverse.args[0] @ difference
+                rest, parts = system.reduce(self.translator.array(cleared))
+                if parts and not rest:
+                    zero, matrix = zero_like(cleared), inverse.args[0]
+                    first, second = (
+                        variable(n, t.type.kind, *t.type.sizes)
+                        for n, t in (("hole0", cleared), ("hole1", matrix))
+                    )
+                    function = make("lambda", first, second, inverse @ first - second @ difference)
+                    unit = make("identity", matrix.type.sizes[0])
+                    rule = axiom("congruence", function, cleared, inverse @ matrix, zero, unit)
+                    for line in (
+                        *combination(self.context, parts, cleared),
+                        fact("inverse", A=matrix),
+                        rule,
+                    ):
+                        self.context.add(line, _MAX_DISTANCE + 1)
 
     def _system(self, goals: list[Term]) -> System | None:
         context, translator = self.context, self.translator
@@ -363,7 +394,12 @@ class Statements:
             return None
         if rows:
             equations += self._parts(fact("normal-equations"))
-        for matrix in dict.fromkeys(inverses):
+        regular = [
+            t.args[0].args[0]
+            for t, d in self.literals.items()
+            if not d and t.value == "!=" and t.args[0].op == "det"
+        ]
+        for matrix in dict.fromkeys(inverses + [m for m in regular if m.op == "var"]):
             is_simple = len(translator.array(matrix)) <= 2
             if is_filter(matrix):
                 is_simple &= not commuting

@@ -81,7 +81,16 @@ class Termwise:
 
     def _attempts(self, targets: list[tuple[Linear, int]]) -> Iterator[tuple[Linear, int]]:
         yield from targets
-        for (form, signs), (other, _) in permutations(targets[:4], 2):
+        pairs = list(permutations(targets[:4], 2))
+        trace = self.translator.variable_of(make("trace", S))
+        if self.basis == "pc" and trace in self.context.atom_distance:
+            # The eigenvalues less their mean sum to zero, which is a constraint that always holds.
+            centred: Linear = {
+                trace: self.ring.constant(1),
+                None: -self.translator.scalar(make("trace", S)),
+            }
+            pairs += [(target, (centred, ZERO)) for target in targets[:2]]
+        for (form, signs), (other, _) in pairs:
             for multiplier in self._multipliers(form, other):
                 zero = self.ring.constant(0)
                 both = {
@@ -198,8 +207,9 @@ class Termwise:
             atoms, key=lambda i: (self.translator.atoms[i].term.depth, i), reverse=True
         ):
             parts = coefficients(top, index)
-            if len(parts) == 2 and index not in held:
-                top, form[index] = parts[0], self.ring.ratio(parts[1]) * scale
+            if len(parts) > 1 and index not in held:
+                slope = (top - parts[0]) / self.ring.variable(index).raw
+                top, form[index] = parts[0], self.ring.ratio(slope) * scale
                 held.update(variables_of(form[index]))
         if form and not top.is_zero():
             form[None] = self.ring.ratio(top) * scale
