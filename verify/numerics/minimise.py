@@ -85,19 +85,26 @@ def _valley(bits: int, function: Function, left: arb, right: arb, slope: Functio
     shift = arb(2) ** -(bits // 4)
 
     def rate(t: arb) -> arb:
-        return arb(slope(t) if slope else function(t + shift) - function(t - shift)).mid()
+        return arb(slope(t) if slope else (function(t + shift) - function(t - shift)) / (2 * shift))
 
-    last, t = _bisect(rate, left, right, 8 + bits // 100)
-    last_rate = rate(last)
+    last, t = _bisect(lambda t: rate(t).mid(), left, right, 8 + bits // 100)
+    before, now = rate(last), rate(t)
+    curvature = ((now - before) / (t - last)).mid()
+    # Secant steps, until the rate is lost in its own radius.
     for _ in range(2 * bits.bit_length()):
-        now = rate(t)
-        if now == last_rate or abs(t - last) < (shift**4 if slope else shift**2):
+        if not (now > 0 or now < 0) or now.mid() == before.mid():
             break
-        last, last_rate, t = t, now, (t - now * (t - last) / (now - last_rate)).mid()
+        last, t = t, (t - now.mid() * (t - last) / (now.mid() - before.mid())).mid()
         if not left < t < right:
             raise MorePrecision
-    for eighths in (7, 6, 4, 2) if slope else (3, 2, 1):
-        radius = arb(2) ** -(bits * eighths // 8)
+        before, now = now, rate(t)
+    doubt = abs(now) / curvature + shift**4
+    if not slope:
+        doubt += shift**2 + (function(t).rad() / curvature).sqrt()
+    for margin in (8, 2**10, 2**20):
+        radius = (margin * doubt).upper()
+        if not 0 < radius < 1e-3:
+            break
         if slope:
             inside = slope(t - radius) < 0 < slope(t + radius)
         else:

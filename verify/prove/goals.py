@@ -24,6 +24,7 @@ from verify.language.terms import (
 from verify.language.typing_rules import INT, IllFormed, linear_form
 from verify.prove.context import Context, Effort, Lemma, Workspace
 from verify.prove.lines import Line, assume, axiom, derived, fact
+from verify.prove.squares import last_resort
 from verify.prove.statements import mark_split
 from verify.prove.tactics import refute
 
@@ -57,7 +58,14 @@ def induction_on(claim: Claim, index: Term, upward: bool) -> Induction | None:
 
 
 def find_lines(claim: Claim, plan: Plan, lemmas: Sequence[Lemma]) -> Line | None:
-    context = Context(Workspace(lemmas, refute, plan.fuel))
+    context = Context(
+        Workspace(
+            lemmas,
+            refute,
+            plan.fuel,
+            last_resort=last_resort if plan.effort >= Effort.SUMS else None,
+        )
+    )
     context.add(fact("model"))
     if plan.above:
         context.add(assume(compare(P, ">", plan.above)))

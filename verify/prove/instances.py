@@ -143,7 +143,7 @@ class _Round:
             values = tuple(binding[v] for v in lemma.variables)
             # A lemma about any vector would match nearly everything, so it waits for a named one.
             general = any(v.type.sizes and (v.op != "var" or v in MODEL) for v in values)
-            if general and not self.thorough:
+            if (general and not self.thorough) or 2 < len(used) > len(set(used)):
                 continue
             if self.context.first_time(key, *map(self.translator.key, values)):
                 try:
@@ -233,22 +233,25 @@ class _Round:
                     and first[0] is not first[1]
                     and signature(first)[0] == signature(first)[1] in ("pc", "snr")
                 ):
-                    yield from self._congruence(atom.term, make("dot", first[0], first[0]))
+                    yield from self._congruence(atom.term, make("dot", first[0], first[0]), False)
         for group in groups.values():
             for one, other in combinations(group, 2):
                 for reading in other:
                     if signature(reading) == signature(one[0]):
-                        yield from self._congruence(shape_term(one[0]), shape_term(reading))
+                        stated = self.shapes.get(one[0]) == self.shapes.get(reading) == 0
+                        yield from self._congruence(
+                            shape_term(one[0]), shape_term(reading), self.thorough or stated
+                        )
 
-    def _congruence(self, first: Term, second: Term) -> Found:
-        if not self.context.first_time("congruence", first, second, self.thorough):
+    def _congruence(self, first: Term, second: Term, any_number: bool) -> Found:
+        if not self.context.first_time("congruence", first, second, any_number):
             return
         holes: dict[tuple[Term, Term], Term] = {}
 
         def hole(a: Term, b: Term) -> Term | None:
             kind = "int" if a.type == b.type == INT else "real"
             may_be_equal = self.context.judge(compare(a, "==", b))
-            if may_be_equal is False or not (kind == "int" or may_be_equal or self.thorough):
+            if may_be_equal is False or not (kind == "int" or may_be_equal or any_number):
                 return None
             return holes.setdefault((a, b), variable(f"hole{len(holes)}", kind))
 

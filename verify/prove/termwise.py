@@ -107,7 +107,10 @@ class Termwise:
             ):
                 continue
             if self.translator.atoms[atom].term.op != "dot" or self._same_ends(word):
-                self._show({atom: self.ring.constant(1)}, "sum-sign", Effort.LEMMAS)
+                bounds = self._show({atom: self.ring.constant(1)}, "sum-sign", Effort.LEMMAS)
+                if bounds and self.translator.atoms[atom].term.op != "dot":
+                    # Its first term may show that the sum is not zero.
+                    self.context.add(axiom("instance", bounds.args[-1], bounds.args[-1].args[1]), 2)
 
     def _same_ends(self, word: Word) -> bool:
         return self.translator.alphabet.transposed(word)[0] == word[0]
