@@ -123,7 +123,7 @@ def test_ties_and_zeros_lower_qstar():
 
 
 @pytest.mark.parametrize(
-    "text", ["tower(40)", "p**(10**9 + p)", "down(5000)", "krylov(10**9)", "unit(1, 10**9)"]
+    "text", ["tower(40)", "p**(10**9 + p)", "down(5000)", "krylov(p**20)", "unit(1, p**20)"]
 )
 def test_what_outgrows_the_limits_is_refused(text):
     with pytest.raises(TooLarge):

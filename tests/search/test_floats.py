@@ -44,6 +44,7 @@ STATEMENTS = [
     "implies(d != 1, 1/(d - 1) < k)",
     "any(dot(x, S**i @ ols) > k for i in range(q))",
     "proj(W, S) @ W == W",
+    "k < 15 or 1/(d - 15) < (k if d > 0 else undefined) or dot(x, snr(q)) > 0.1",
 ]
 CASES = [
     *((text, chart) for text in INVARIANT for chart in ("krylov", "spectral", "full")),
@@ -61,11 +62,15 @@ def single_cases(claim, chart, count):
         found = Sampler(problem, rng, "whole", 1).coordinates(chart, integers, Plan((), (), ()))
         found = {name: np.round(x * 60) / 4 for name, x in found.items()}
         if chart == "krylov":
-            found = {name: x**2 if name.name == "S" else x for name, x in found.items()}
+            found = {
+                name: np.ceil(x / 60) ** 2 if name.name == "S" else x for name, x in found.items()
+            }
         basis = draw_basis(p, rng) if chart == "rotated" else None
         batch = Batch(problem, chart, integers, found, basis)
         if batch.in_model().all():
-            qstar = int(batch.frame.qstars()[0]) if problem.uses_qstar else None
+            qstar = (
+                int(batch.frame.qstars()[0]) if problem.uses_qstar or chart == "krylov" else None
+            )
             yield replace(batch, qstar=qstar)
 
 
@@ -87,10 +92,11 @@ def test_values_agree(text, chart):
     claim = parse_claim(f"0 < ({text})", WHERE, LET)
     term, defined = claim.body.args[1], 0
     for batch in single_cases(claim, chart, 25):
-        expected = exactly(term, batch)
-        found = Evaluator(batch).margin(term, batch.integers)[0]
-        assert found == pytest.approx(expected, rel=1e-6, nan_ok=True)
-        if defined < 3 and not np.isnan(expected):
+        if np.isnan(expected := exactly(term, batch)):
+            continue  # rounding can hide a zero denominator
+        found = Evaluator(batch).value(term, batch.integers)[0]
+        assert found == pytest.approx(expected, rel=1e-6)
+        if defined < 3:
             with gmpy2.context(precision=300):
                 arithmetic = arrays.precise(300)
                 lifted = {name: arithmetic.cast(x) for name, x in batch.coordinates.items()}

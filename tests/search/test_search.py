@@ -125,7 +125,7 @@ def test_a_hint_is_completed_and_tried():
     claim = parse_claim("lam(i)*k != 1234567", "1 <= i <= p, k == sigma2")
     found = try_hint(claim, {"S": [[2000, 0], [0, 127]], "sigma2": 9721, "z": [1]})
     assert (found.point["i"], found.point["k"]) == (2, 9721)
-    assert try_hint(claim, {"S": [[1]], "sigma2": 1}) is None
+    assert try_hint(CONJECTURE, {"S": [[2, 0], [0, 1]]}) is None
 
 
 def test_an_easy_claim_needs_no_numpy():

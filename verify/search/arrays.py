@@ -18,6 +18,10 @@ Array = Any
 """A numpy array of floats, or of gmpy2's high-precision numbers."""
 
 
+PRECISE_COST = 60
+"""What an operation on a high-precision number costs, against one on a float in a batch."""
+
+
 class Arithmetic(NamedTuple):
     cast: Callable[[Any], Array]
     """Floats as this arithmetic's numbers."""

@@ -22,6 +22,8 @@ from verify.search.plans import Plan, Step, degree
 Vector = list[fmpq]
 Residuals = Callable[[Vector], Vector]
 _HIGHEST_DEGREE = 4
+_MOST_SPREAD = 12
+"""Past this many equations, spreading the change over all coordinates makes numbers too long."""
 _LONGEST_GAP = 600
 """A residual of more bits than this is of too high a degree to have a rational root."""
 
@@ -42,8 +44,8 @@ def solve(draft: Draft, plan: Plan, rng: Random, *, sparingly: bool = False) -> 
 
 def evaluations(draft: Draft, plan: Plan) -> int:
     """About how many exact evaluations it takes to solve a draft's equations and then judge it."""
-    probed = [step for step in plan.steps if step.kind in ("linear", "curved")]
-    return 1 + sum(len(draft.coordinates[s.targets[0]]) + 30 * (s.kind == "curved") for s in probed)
+    each = (len(draft.coordinates[s.targets[0]]) + 30 * (s.kind == "curved") for s in plan.probed)
+    return 1 + sum(each)
 
 
 def _rational(entries: Vector) -> Vector:
@@ -136,7 +138,7 @@ def _solve_linear(residuals: Residuals, x: Vector, sparingly: bool) -> tuple[Vec
     probes = ([*x[:i], x[i] + 1, *x[i + 1 :]] for i in range(len(x)))
     jacobian = matrices.beside(*(_column(residuals(probe)) - base for probe in probes))
     moves = matrices.identity(len(x))
-    if sparingly:
+    if sparingly or min(jacobian.nrows(), len(x)) > _MOST_SPREAD:
         order = sorted(range(len(x)), key=lambda i: (-x[i].height_bits(), -i))
         moves = fmpq_mat([[int(i == j) for j in order] for i in range(len(x))])
     elif all(x):

@@ -182,9 +182,10 @@ class Evaluator:
                 return self._apply(left, self._apply(right, vector, at), at)
             case "mul", (scale, inner):
                 return self.real(scale, at) * self._apply(inner, vector, at)
-            case "inv", (inner,) if isinstance(self.frame, KrylovFrame) and (k := _shift(inner)):
-                self.operators += at[P]
-                return self.frame.shifted_solve(self.real(k, at), vector)
+            case "inv", (inner,) if isinstance(self.frame, KrylovFrame):
+                if shift := _shift(inner):
+                    self.operators += at[P]
+                    return self.frame.shifted_solve(self.real(shift, at), vector)
         return product(self.value(matrix, at), vector)
 
     def _choose(self, test: Term, first: Term, second: Term | None, at: Integers) -> Any:

@@ -60,6 +60,11 @@ class Plan(NamedTuple):
     """The index of each `any` that the steps read: it is for the caller to pick."""
 
     @property
+    def probed(self) -> list[Step]:
+        """The dear steps, which take an evaluation for each coordinate."""
+        return [step for step in self.steps if step.kind in ("linear", "curved")]
+
+    @property
     def equations(self) -> Plan:
         return self._replace(steps=tuple(step for step in self.steps if step.kind != "bounds"))
 

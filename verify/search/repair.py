@@ -7,17 +7,19 @@ from functools import lru_cache
 
 import numpy as np
 
+from verify.exact import TooLarge
 from verify.language import Term
 from verify.language.derivative import derivative
 from verify.language.terms import SIGMA2, P, S
 from verify.search import arrays
-from verify.search.arrays import Array, Diagonal, dense, product, root, transpose
+from verify.search.arrays import PRECISE_COST, Array, Diagonal, dense, product, root, transpose
 from verify.search.batches import SIMPLE, Batch
 from verify.search.drafts import triangle
 from verify.search.floats import Evaluator
 from verify.search.plans import Atom, Plan, Step
 
 _NEWTON_STEPS = 7
+_MOST_WORK = 30_000_000
 _slope = lru_cache(maxsize=256)(derivative)
 
 
@@ -144,13 +146,16 @@ class Repairer:
         used = (jacobian != 0).any(axis=(1, 2))
         residual, jacobian = residual[used], jacobian[used]
 
+        work = len(residual) ** 2 * (len(residual) + count) * cases
+        if work * (1 if x.dtype == float else PRECISE_COST) > _MOST_WORK:
+            raise TooLarge("too many equations for a batch")
         directions = transpose(jacobian * weights)
         normal = product(jacobian, directions)
         # A little damping stands in for the pseudo-inverse where equations repeat each other.
         scale = arrays.diagonal_of(normal)
         normal = normal + dense(Diagonal(np.where(scale == 0, scale + 1, scale * noise * 10)))
         multipliers = arrays.eliminate(normal, residual[:, None], 0)[0][:, 0]
-        self.work += 2 * len(normal) * normal.size + 20_000 * len(normal)
+        self.work += work + 20_000 * len(normal)
 
         return moved(batch, x - product(directions, multipliers))
 

@@ -42,6 +42,9 @@ def run_round(
     if not dimensions:
         return Round(number, min_p, 0, None)
     p, kind, work = _schedule(dimensions, number)
+    if kind == "bulk" and problem.fails_on_a_null_set and number % 4:
+        # No number of random reals lands on a null set, but small integers in few dimensions do.
+        p, kind, work = dimensions[:4][number // 4 % len(dimensions[:4])], "whole", work // 2
     cases, hit = attempt(problem, p, Random(f"{seed} {number}"), kind, work)
     return Round(number, p, cases, confirmed(hit) if hit else None)
 
@@ -128,7 +131,7 @@ def _witness_at(draft: Draft) -> Witness | None:
 
 
 def try_hint(claim: Claim, values: Mapping[str, Any]) -> Refuted | None:
-    """A counterexample with these exact values, which may leave out any name but `S`."""
+    """A counterexample at or near these exact values, which may leave out any name but `S`."""
     problem, hint, rng = problem_of(claim), Point(values), Random(0)
     sizes = (v for v in (N, *problem.sizes) if v.name in hint and not hint.shape(v.name))
     integers = {v: int(hint[v.name]) for v in sizes}

@@ -23,8 +23,6 @@ from verify.search.sampling import Sampler
 from verify.search.trials import draw_basis, draw_setting
 
 _BATCH_FLOATS = 1_500_000
-_PRECISE_COST = 60
-"""What an operation on a high-precision number costs, against one on a float in a batch."""
 
 
 class Margins(NamedTuple):
@@ -66,9 +64,7 @@ class Screen:
         sizes = {v: prod(problem.shape(v, chart, integers)) for v in problem.unknowns}
         unknowns = sum(sizes.values())
         guess = unknowns * (20 if chart == "krylov" else 20 + 4 * self.p)
-        probes = max(
-            (sizes[s.targets[0]] for s in plan.steps if s.kind in ("linear", "curved")), default=0
-        )
+        probes = max((sizes[step.targets[0]] for step in plan.probed), default=0)
         per_case = max(self._floats_per_case.get(chart, guess), 4 * unknowns, guess * probes // 4)
         if per_case > 4 * _BATCH_FLOATS:
             return []
@@ -121,7 +117,7 @@ class Screen:
             floats = evaluator.floats + batch.size * (3 * len(choices) + 6 * sweeps)
             self.work += evaluator.work + sweeps * (10 * batch.size + 8000)
             if batch.arithmetic is not arrays.FLOAT:
-                self.work += floats * _PRECISE_COST
+                self.work += floats * arrays.PRECISE_COST
         conditions = stack(met) if own else common[None]
         claim = stack(holds) + np.where(conditions > 0, 0, np.nan)
         return Margins(conditions, claim, evaluator.judge.ties, floats)
@@ -140,7 +136,7 @@ class Screen:
         # A case that seems to fail is not counted, since few of them get the closer look.
         self.cases += int(np.count_nonzero(worst > 0))
         failing = np.flatnonzero(worst < 0)
-        room = int(np.clip(10_000 * batch.size / found.floats, 1, 10))
+        room = int(np.clip(10_000 * batch.size / found.floats, 1, 2 if plan.probed else 10))
         nominees = list(_mildest(batch, failing[margins.clearly_false(worst[failing])], room))
         if ties:
             nominees += [*_mildest(batch, failing, room // 2 + 1), *failing[: room // 2]]

@@ -99,9 +99,11 @@ class _Shrinker:
             self._keep()
         while lower := [p for p in lower if p < self._draft.p]:
             thorough = ("survey", "whole", "descent", "exact") * (1 if lower[-1] == 1 else 4)
+            affordable = self._problem.exact_work(lower[-1]) < 2 * MILLISECOND
+            deletions = self._without_one(P) if affordable else ()
             if not (
                 any(self._search(p, ("exact", "survey"), 3) for p in lower[:3])
-                or any(self._offer(draft, every_index=True) for draft in self._without_one(P))
+                or any(self._offer(draft, every_index=True) for draft in deletions)
                 or self._search(lower[-1], thorough, 8)
             ):
                 return
