@@ -129,13 +129,18 @@ def from_values(values: Array) -> Column:
     return Column(_packed([int(f * denominator) for f in fractions]), denominator)
 
 
-def concatenate(parts: Sequence[Column]) -> Column:
-    denominator = math.lcm(*(part.denominator for part in parts))
-    scaled = []
-    for integers, own in parts:
+def over_one_denominator(columns: Sequence[Column]) -> list[Column]:
+    denominator = math.lcm(*(column.denominator for column in columns))
+    found = []
+    for integers, own in columns:
         factor = denominator // own
         if factor > 1:
             fits = (int(np.abs(integers).max()) or 1) * factor < _INT64
             integers = (integers if fits else integers.astype(object)) * factor
-        scaled.append(integers)
-    return Column(np.concatenate(scaled), denominator)
+        found.append(Column(integers, denominator))
+    return found
+
+
+def concatenate(parts: Sequence[Column]) -> Column:
+    alike = over_one_denominator(parts)
+    return Column(np.concatenate([part.integers for part in alike]), alike[0].denominator)

@@ -7,12 +7,12 @@ from fractions import Fraction
 from functools import cached_property
 
 import numpy as np
-from flint import fmpq, fmpz_mat
+from flint import arb, fmpq, fmpz_mat
 
 from verify.errors import InputError
 from verify.numerics import structure
 from verify.numerics.arithmetic import ball_product, entries_of, to_balls
-from verify.numerics.columns import Array, Column
+from verify.numerics.columns import Array, Column, over_one_denominator
 from verify.numerics.datasets import Canonical, Dataset, Progress, quiet
 from verify.numerics.eigen import Eigensolver
 
@@ -108,7 +108,7 @@ class Model:
         progress("rank and qstar")
         most = len(self.live) if self.rows is None else self.rows - self.centred
         if self.wide is not None:
-            found = structure.of_rows(self.wide[:, :-1], self.wide[:, -1], self.weights, most)
+            found = structure.of_rows(self.wide, self._kernel, self.weights, most)
         elif self.gram is not None:
             found = structure.of_gram(self.gram, self.weights, most)
         self.rank, self.qstar, self.distinct, self.fits_exactly = found
@@ -141,7 +141,10 @@ class Model:
         ones = [Column(np.ones(n, np.int64), 1)] * self.convention.ones
         self.names = (INTERCEPT,) * len(ones) + data.names
         self.columns = [*ones, *data.predictors, data.response]
+        length = self.convention.squared_length(n)
         if len(self.names) > n:
+            if not length:  # so that the weights are equal, and X X' is exact
+                self.columns[:-1] = over_one_denominator(self.columns[:-1])
             table = _table(self.columns, 0, n)
             sums = table.sum(axis=0)
             table, spread = (n * table - sums, n * n) if self.centred else (table, 1)
@@ -161,7 +164,6 @@ class Model:
         self.squares = squares[kept]
         units = [fmpq(1, spread * column.denominator**2) for column in self.columns]
         self.means = [fmpq(t, n * c.denominator) for t, c in zip(sums, self.columns, strict=True)]
-        length = self.convention.squared_length(n)
         self.squared_scales = list(squared_scales or ()) or [
             square * unit / length if length and square else fmpq(1)
             for square, unit in zip(squares[:-1], units, strict=False)
@@ -169,8 +171,17 @@ class Model:
         self.weights = [units[j] / self.squared_scales[j] for j in self.live]
         self.response_weight = units[-1]
 
+    @cached_property
+    def _kernel(self) -> Array:
+        """The wide rows' products with one another."""
+        assert self.wide is not None
+        rows = fmpz_mat(self.wide[:, :-1].tolist())
+        return entries_of(rows * rows.transpose())
+
     def _symmetric(self) -> Array:
         """S or, for wide data, X X'."""
+        if self.wide is not None and len(set(self.weights)) == 1:
+            return np.asarray(self._kernel * arb(self.weights[0]))
         if self.wide is not None:
             rows = to_balls(self.wide[:, :-1])
             return ball_product(rows * to_balls(self.weights), rows.T)

@@ -66,7 +66,7 @@ def settle(
         note = f"A value shown to be below 1e-{numbers.zero_bits * 3 // 10} in size is taken as 0."
         return _converted(found, wanted), [note] if vague or numbers.assumed_zero else []
 
-    return escalate(model, attempt, wanted + 64)
+    return escalate(model, attempt, wanted + 96)
 
 
 def _balls(found: Any) -> Iterator[arb]:

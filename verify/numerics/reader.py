@@ -17,7 +17,7 @@ from verify.numerics.layout import Layout, Row
 from verify.numerics.limits import MAX_FILE_BYTES, TooLarge, check_size
 
 _FIRST_ROWS = 200
-_CELLS_AT_ONCE = 200_000
+_CELLS_AT_ONCE = 40_000
 
 Choose = Callable[[list[str]], list[int]]
 """From the names of all the columns, the positions of those to read."""
@@ -125,7 +125,7 @@ def _read_rows(
         done += len(chunk)
         check_size(done, len(places) - 1)
         cells = _by_column(chunk, table)
-        if not done > len(chunk):
+        if done == len(chunk):
             shown = ((row.line, row.cells[j]) for row in chunk for j in places)
             mark = mark or layout.find_mark(shown, separator)
         for part, j in zip(parts, places, strict=True):

@@ -33,15 +33,17 @@ def of_gram(gram: Array, weights: Sequence[fmpq], most: int) -> Structure:
     return Structure(rank, *found, fits)
 
 
-def of_rows(rows: Array, response: Array, weights: Sequence[fmpq], most: int) -> Structure:
-    """The same from wide X and y in integers. X W X' has the positive eigenvalues of S."""
-    matrix = _integers(rows)
-    kernel = np.array((matrix * matrix.transpose()).tolist(), object)
-    rank = _rank(kernel, most)
+def of_rows(table: Array, kernel: Array, weights: Sequence[fmpq], most: int) -> Structure:
+    """The same from wide [X, y] and X X', in integers. X W X' has the positive eigenvalues of S."""
+    rows, response = table[:, :-1], table[:, -1]
+    rank, equal = _rank(kernel, most), len(set(weights)) == 1
     fits = rank == most or _rank(np.column_stack([kernel, response]), rank + 1) == rank
     start = response[:, None] * int(any(kernel @ response))
-    found = _krylov(lambda field, w: field(rows * w) * field(rows.T), weights, start, rank)
-    return Structure(rank, *found, fits)
+
+    def operator(field: Callable[[Array], Any], w: Array) -> Any:
+        return field(kernel) if equal else field(rows * w) * field(rows.T)
+
+    return Structure(rank, *_krylov(operator, weights, start, rank), fits)
 
 
 def dependencies(gram: Array) -> tuple[list[int], list[int]]:

@@ -62,12 +62,21 @@ def array_term(translator: Translator, array: Array, like: Term) -> Term:
     return total(parts) if parts else zero_like(like)
 
 
+def is_array_comparison(term: Term) -> bool:
+    return term.op == "compare" and bool(term.args[0].type.sizes)
+
+
+def letters_of(translator: Translator, array: Term) -> list[Term]:
+    letters = translator.alphabet.letters
+    return list(dict.fromkeys(letters[x].term for word in translator.array(array) for x in word))
+
+
 def factors_of(translator: Translator, word: Word) -> list[Factor]:
     letters = translator.alphabet.letters
     return [(letters[letter].term, letters[letter].shape) for letter in word]
 
 
-def chain(factors: Sequence[Factor]) -> Factor:
+def chain(factors: Sequence[Factor]) -> Term:
     """The product of matrices, columns and rows, in which a row meets a column only at the end."""
     term, shape = factors[0]
     for other, other_shape in factors[1:]:
@@ -77,7 +86,7 @@ def chain(factors: Sequence[Factor]) -> Factor:
             term, shape = make("outer", term, other), MATRIX
         else:
             term, shape = term @ other, other_shape
-    return term, shape
+    return term
 
 
 def fraction(value: Ratio) -> tuple[Raw, Raw]:

@@ -1,4 +1,4 @@
-"""A set of lines from which a contradiction is sought, and what they show at a glance."""
+"""A set of lines from which a contradiction is sought."""
 
 from __future__ import annotations
 
@@ -11,28 +11,32 @@ from itertools import count
 from typing import Any
 
 from verify.budget import OutOfBudget
-from verify.kernel.formulas import NONZERO, POSITIVE, TIMES, Formula, Literal, raised
+from verify.kernel.formulas import NONZERO, Formula, Literal
 from verify.kernel.logic import negate
-from verify.kernel.polynomials import Poly, Ring
-from verify.kernel.signs import Branch
 from verify.kernel.spectrum import is_filter
 from verify.kernel.translate import Translator
 from verify.language import Term
-from verify.language.terms import FALSE, TRUE, conjuncts, variable
-from verify.prove.indices import IndexBounds, factors_in, is_index
+from verify.language.terms import FALSE, conjuncts, variable
+from verify.prove.indices import factors_in
 from verify.prove.lines import Line, SignArgument, assume, by_sign, derived, named_witness
-from verify.prove.patterns import Trigger
-from verify.prove.refutation import LastResort, Stuck, find_refutation, settle_indices
+from verify.prove.refutation import LastResort, Stuck, find_refutation
+from verify.prove.root import Root
+from verify.prove.triggers import Trigger
+
+FAR = 3
+"""Each round of lemmas puts its lines one further from the goal. This is as far as they go."""
+
+_GUESSES = 5
 
 
 class Effort(IntEnum):
     """How far to go for a goal. Each level adds to those below it."""
 
-    SIGNS = -1
-    LEMMAS = 0
-    THOROUGH = 1
-    SUMS = 2
-    NESTED_SUMS = 3
+    SIGNS = 0
+    LEMMAS = 1
+    THOROUGH = 2
+    SUMS = 3
+    NESTED_SUMS = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,14 +50,14 @@ class Lemma:
 
 @dataclass
 class Workspace:
-    """What all the cases of one proof share."""
+    """What all the cases of one attempt share."""
 
     lemmas: Sequence[Lemma]
-    refute: Callable[[Context, int], Line | None]
+    refute: Callable[[Context, Effort], Line | None]
     fuel: int
+    last_resort: LastResort | None = None
     translator: Translator = field(default_factory=Translator)
     names: Iterator[int] = field(default_factory=count)
-    last_resort: LastResort | None = None
     _atoms: dict[Term, list[int]] = field(default_factory=dict)
 
     def atoms_in(self, formula: Term) -> list[int]:
@@ -63,44 +67,10 @@ class Workspace:
         return self._atoms[formula]
 
     def spend(self, work: int) -> None:
-        """Count work, not time, so that what is proved does not depend on the machine."""
+        """Count work, not time, so that the choice of proof does not depend on the machine."""
         self.fuel -= work
         if self.fuel < 0:
             raise OutOfBudget("the attempt was given up")
-
-
-class Root:
-    """What follows from some formulas with no case split."""
-
-    def __init__(self, ring: Ring, earlier: Root | None, new: Sequence[Formula]) -> None:
-        self.branch = earlier.branch.copy() if earlier else Branch(ring)
-        self.size = len(new) + (earlier.size if earlier else 0)
-        for formula in new:
-            self.branch.assume(formula)
-        for step in settle_indices(self.branch):
-            self.branch.apply(step)
-        self._bounds = IndexBounds(self.branch)
-        self._signs: dict[Poly, int] = {}
-
-    def sign(self, factor: Poly) -> int:
-        if factor not in self._signs:
-            decide = self._bounds.deductions if is_index(self.branch, factor) else self.branch.sign
-            self._signs[factor] = decide(factor)[0]
-        return self._signs[factor]
-
-    def truth(self, formula: Formula) -> bool | None:
-        if isinstance(formula, Literal):
-            signs = POSITIVE
-            for factor, exponent in formula.factors:
-                signs = TIMES[signs][raised(self.sign(factor), exponent)]
-            return (
-                None
-                if signs & formula.allowed and signs & ~formula.allowed
-                else bool(signs & formula.allowed)
-            )
-        truths = {self.truth(part) for part in formula.parts}
-        decisive = not formula.every
-        return decisive if decisive in truths else None if None in truths else formula.every
 
 
 class Context:
@@ -109,9 +79,13 @@ class Context:
         self.translator = workspace.translator
         self.lines: dict[Term, Line] = {}
         self.distance: dict[Term, int] = {}
-        """How many rounds of lemmas lie between a line and the goal."""
         self.atom_distance: dict[int, int] = {}
         self.done: dict[tuple[Hashable, ...], Any] = {}
+        """What the finders have tried here, and what came of it, so that none repeats itself."""
+        self.equations: dict[Term, Line] = {}
+        """The equations between arrays that serve as rewriting rules."""
+        self.rewritten: dict[int, Term] = {}
+        """For an atom that those rules rewrite, what it equals."""
         self.cases: list[Line] = []
         """Disjunctions from the goal, whose cases are to be refuted one at a time."""
         self.contradiction: Line | None = None
@@ -120,8 +94,9 @@ class Context:
 
     def copy(self) -> Context:
         other = copy.copy(self)
-        for name in ("lines", "distance", "atom_distance", "done", "cases"):
-            setattr(other, name, copy.copy(getattr(self, name)))
+        for name, value in vars(self).items():
+            if isinstance(value, dict | list):
+                setattr(other, name, value.copy())
         return other
 
     def first_time(self, *key: Hashable) -> bool:
@@ -137,8 +112,8 @@ class Context:
             for part in conjuncts(formula):
                 self.add(derived("part", [line], part), distance, goal=goal)
         elif formula.op == "any" and self.first_time("named", formula):
-            name = self.new_name("int")
-            self.add(derived("resolve", [named_witness(formula, name), line]), distance, goal=goal)
+            witness = named_witness(formula, self.new_name("int"))
+            self.add(derived("resolve", [witness, line]), distance, goal=goal)
         elif formula not in self.lines:
             self.lines[formula], self.distance[formula] = line, distance
             for index in self.workspace.atoms_in(formula):
@@ -153,34 +128,26 @@ class Context:
     def root(self) -> Root:
         if self._root is None or self._root.size < len(self.lines):
             new = list(self.lines)[self._root.size if self._root else 0 :]
-            self._root = Root(
-                self.translator.ring, self._root, [*map(self.translator.formula, new)]
-            )
+            formulas = [self.translator.formula(formula) for formula in new]
+            self._root = Root(self.translator.ring, self._root, formulas)
         return self._root
 
     def judge(self, statement: Term) -> bool | None:
         return self.root.truth(self.translator.formula(statement))
-
-    def active_atoms(self) -> list[int]:
-        root = self.root.branch
-        factors = [*root.known, *(f for formula, _ in root.pending for f in factors_in(formula))]
-        present = {index for factor in factors for index in factor.degrees}
-        return [index for index in self.atom_distance if index in present]
 
     def close(self) -> Line | None:
         """Look for a contradiction by the sign rule alone."""
         if self.contradiction or self._tried == len(self.lines):
             return self.contradiction
         self._tried = len(self.lines)
-        ring, lines = self.translator.ring, self._relevant()
-        stated = [self.translator.formula(line.formula) for line in lines]
+        workspace, ring, lines = self.workspace, self.translator.ring, self._relevant()
         try:
             steps, used = find_refutation(
                 ring,
-                stated,
-                guesses=5,
-                last_resort=self.workspace.last_resort,
-                spend=self.workspace.spend,
+                [self.translator.formula(line.formula) for line in lines],
+                guesses=_GUESSES,
+                last_resort=workspace.last_resort,
+                spend=workspace.spend,
             )
         except Stuck:
             return None
@@ -202,9 +169,7 @@ class Context:
             stated = [p for p in formula.parts if getattr(p, "allowed", 0) != NONZERO]
             return bool(stated) and all(map(is_idle, stated))
 
-        optional = [
-            f for f, line in self.lines.items() if self.distance[f] and not line.sequent.assumptions
-        ]
+        optional = [f for f, line in self.lines.items() if self.distance[f] and line.is_valid]
         while idle := [f for f in optional if f in atoms and is_idle(self.translator.formula(f))]:
             for formula in idle:
                 mentions.subtract(atoms.pop(formula))
@@ -216,11 +181,8 @@ class Context:
         for formula, line in self.lines.items():
             if not _is_matrix_goal(formula):
                 lean.add(line, self.distance[formula])
-        lean.done = {
-            key: x
-            for key, x in self.done.items()
-            if key[0] in ("rule", "part", "opened", "named", "equation")
-        }
+        lean.equations = dict(self.equations)
+        lean.done = {key: x for key, x in self.done.items() if key[0] in ("part", "opened")}
         return lean
 
     def supposing(self, statement: Term, *given: Line) -> Context:
@@ -231,42 +193,13 @@ class Context:
         case.add(assume(statement), goal=True)
         return case
 
-    def prove(self, statement: Term, effort: int, *given: Line) -> Line | None:
+    def prove(self, statement: Term, effort: Effort, *given: Line) -> Line | None:
         """A line that states this, using the given lines as well."""
         if statement in self.lines:
             return self.lines[statement]
         opposite = negate(statement)
-        case = self.supposing(opposite, *given)
-        found = case.close() if effort == Effort.SIGNS else self.workspace.refute(case, effort)
+        found = self.workspace.refute(self.supposing(opposite, *given), effort)
         return derived("discharge", [found], opposite) if found else None
-
-    def live_literals(self) -> dict[Term, int]:
-        """The statements, other than comparisons of numbers, that the lines may yet assert."""
-        found: dict[Term, int] = {}
-
-        def visit(formula: Term, distance: int, skipped: Term) -> None:
-            if formula.op == "or":
-                options = [part for part in formula.args if part is not skipped]
-                truths = [self.judge(option) for option in options]
-                if True in truths:
-                    options = [options[truths.index(True)]]
-                elif self.judge(skipped):
-                    return
-                for option in options:
-                    if self.judge(option) is not False:
-                        visit(option, distance, FALSE)
-            elif formula.op == "and":
-                for part in formula.args:
-                    visit(part, distance, FALSE)
-            elif is_structural(formula):
-                found[formula] = min(distance, found.get(formula, distance))
-
-        for formula, line in self.lines.items():
-            # The premise of an axiom about a statement is no new occurrence of that statement.
-            about = line.terms[0] if line.rule in ("instance", "witness") else TRUE
-            if line.rule != "congruence" and has_structure(formula):
-                visit(formula, self.distance[formula], negate(about))
-        return found
 
 
 def _is_matrix_goal(formula: Term) -> bool:
@@ -275,15 +208,3 @@ def _is_matrix_goal(formula: Term) -> bool:
     if formula.op == "compare":
         return bool(formula.args[0].type.sizes) and formula.value == "!="
     return formula.op in ("pd", "psd") and not is_filter(formula.args[0])
-
-
-def is_structural(literal: Term) -> bool:
-    return (
-        literal.op != "compare" or bool(literal.args[0].type.sizes) or literal.args[0].op == "det"
-    )
-
-
-def has_structure(formula: Term) -> bool:
-    if formula.op in ("and", "or"):
-        return any(map(has_structure, formula.args))
-    return is_structural(formula)

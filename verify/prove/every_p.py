@@ -20,7 +20,7 @@ from verify.language.typing_rules import INT, IllFormed
 from verify.prove.context import Effort, Lemma
 from verify.prove.goals import Plan, find_lines, induction_on
 from verify.prove.lines import Line, fact_claim, lemmas_used, record, use
-from verify.prove.patterns import lemma_triggers
+from verify.prove.triggers import lemma_triggers
 from verify.prove.written import read_name, read_plan, read_values
 
 _FUEL = 50_000

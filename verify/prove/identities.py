@@ -7,12 +7,12 @@ difference of their results is a new rule. A use of a rule is an instance of con
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import count
 
 from verify.budget import check_time
 from verify.kernel.formulas import NONZERO, has_sign
 from verify.kernel.logic import invertible
 from verify.kernel.polynomials import Ratio
+from verify.kernel.translate import Translator
 from verify.kernel.words import (
     COLUMN,
     LETTER_S,
@@ -24,15 +24,14 @@ from verify.kernel.words import (
     add_into,
 )
 from verify.language import Term
-from verify.language.terms import OLS, P, S, compare, make, variable, zero_like
+from verify.language.terms import OLS, P, S, compare, make, zero_like
 from verify.prove.algebra import array_term, chain, factors_of, ratio_term, total
 from verify.prove.context import Context, Effort
-from verify.prove.lines import Line, axiom
+from verify.prove.lines import Line, replacing
 
 _MAX_RULES = 40
 _MAX_LENGTH = 10
 _MAX_REWRITES = 300
-_holes = count()
 
 
 @dataclass(eq=False)
@@ -49,7 +48,7 @@ class Equation:
     def line(self) -> Line | None:
         if self.given or not self.parts:
             return self.given
-        support = combination(self.context, self.parts, self.like)
+        support = combination(self.context, self.parts)
         left = array_term(self.context.translator, self.difference, self.like)
         statement = compare(left, "==", zero_like(self.like))
         return self.context.prove(statement, Effort.SIGNS, *support) if support else None
@@ -65,6 +64,15 @@ class Multiple:
     transposed: bool
     right: Word
 
+    def term(self, translator: Translator, side: Term) -> Term:
+        """The multiple of one side of the equation."""
+        if side.type.kind == "vector":
+            middle = side, ROW if self.transposed else COLUMN
+        else:
+            middle = side.T if self.transposed else side, MATRIX
+        factors = [*factors_of(translator, self.left), middle, *factors_of(translator, self.right)]
+        return ratio_term(translator, self.coefficient) * chain(factors)
+
 
 @dataclass(frozen=True)
 class Rule:
@@ -74,27 +82,24 @@ class Rule:
     difference: Array
 
 
-def combination(context: Context, parts: list[Multiple], like: Term, outer: str = "") -> list[Line]:
+def combination(
+    context: Context, parts: list[Multiple], *, under_trace: bool = False
+) -> list[Line]:
     """Lines from which the sum of these multiples is zero. Empty if an equation is not proved."""
-    holes: dict[Line, Term] = {}
-    summands = []
-    for part in parts:
-        line = part.equation.line
-        if line is None:
-            return []
-        shape = line.formula.args[0].type
-        hole = holes.setdefault(line, variable(f"hole{len(holes)}", shape.kind, *shape.sizes))
-        if shape.kind == "vector":
-            middle = hole, ROW if part.transposed else COLUMN
-        else:
-            middle = hole.T if part.transposed else hole, MATRIX
-        left, right = (factors_of(context.translator, word) for word in (part.left, part.right))
-        summands.append(
-            ratio_term(context.translator, part.coefficient) * chain([*left, middle, *right])[0]
+    used = [part.equation.line for part in parts]
+    lines = list(dict.fromkeys(line for line in used if line))
+    if None in used:
+        return []
+
+    def form(*sides: Term) -> Term:
+        side_of = dict(zip(lines, sides, strict=True))
+        pairs = zip(parts, used, strict=True)
+        whole = total(
+            [part.term(context.translator, side_of[line]) for part, line in pairs if line]
         )
-    body = make(outer, total(summands)) if outer else total(summands)
-    sides = [line.formula.args[side] for side in (0, 1) for line in holes]
-    return [*holes, axiom("congruence", make("lambda", *holes.values(), body), *sides)]
+        return make("trace", whole) if under_trace else whole
+
+    return [*lines, replacing(form, *(line.formula.args for line in lines))]
 
 
 class System:

@@ -1,6 +1,6 @@
 """Proof lines as the finders build them, and the record of them that the kernel checks."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import count
@@ -14,7 +14,7 @@ from verify.kernel.tables import TermTable
 from verify.kernel.theorems import Sequent, fact_statement, infer, instantiate
 from verify.kernel.translate import Translator
 from verify.language import Claim, Term
-from verify.language.terms import FALSE
+from verify.language.terms import FALSE, make, variable
 
 _serials = count()
 
@@ -34,6 +34,16 @@ class Line:
     def formula(self) -> Term:
         return self.sequent.formula
 
+    @property
+    def conclusion(self) -> Term:
+        """What a fact or an axiom says once its premises are met."""
+        return self.formula.args[-1] if self.formula.op == "or" else self.formula
+
+    @property
+    def is_valid(self) -> bool:
+        """Whether the line holds always, resting on no assumption."""
+        return not self.sequent.assumptions
+
 
 class SignArgument(NamedTuple):
     steps: Sequence[Step]
@@ -52,6 +62,17 @@ def assume(formula: Term) -> Line:
 
 def axiom(rule: str, *terms: Term) -> Line:
     return derived(rule, (), *terms)
+
+
+def replacing(form: Callable[..., Term], *pairs: Sequence[Term]) -> Line:
+    """Congruence: where the two terms of each pair are equal, `form` is the same at either."""
+    old, new = zip(*pairs, strict=True)
+    holes = [variable(f"hole{at}", _kind(a, b), *a.type.sizes) for at, (a, b) in enumerate(pairs)]
+    return axiom("congruence", make("lambda", *holes, form(*holes)), *old, *new)
+
+
+def _kind(first: Term, second: Term) -> str:
+    return first.type.kind if first.type.kind == second.type.kind else "real"
 
 
 def named_witness(statement: Term, name: Term) -> Line:
@@ -75,14 +96,23 @@ def use(rule: str, source: Any, claim: Claim, statement: Term, values: Sequence[
     return Line(Sequent(frozenset(), formula), rule, (), values, source)
 
 
+def with_sizes(claim: Claim, values: dict[str, Term]) -> dict[str, Term]:
+    """Values for a claim's variables, with those that are sizes read off the arrays given."""
+    sizes = {
+        size.name: given
+        for array in claim.variables
+        if array.name in values
+        for size, given in zip(array.args, values[array.name].type.sizes, strict=False)
+        if size in claim.variables
+    }
+    return values | sizes
+
+
 def fact(name: str, **values: Term) -> Line:
-    """An instance of a fact. The sizes of its vectors and matrices are filled in."""
+    """An instance of a fact."""
     claim = fact_claim(name)
-    for variable in claim.variables:
-        if variable.type.sizes:
-            sizes = zip(variable.args, values[variable.name].type.sizes, strict=True)
-            values |= {own.name: size for own, size in sizes if own in claim.variables}
-    ordered = [values[variable.name] for variable in claim.variables]
+    values = with_sizes(claim, values)
+    ordered = [values[own.name] for own in claim.variables]
     return use("fact", name, claim, fact_statement(claim), ordered)
 
 

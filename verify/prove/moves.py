@@ -145,16 +145,17 @@ class Moves:
 
     def reduce_root(self) -> Solve | None:
         """Use r² = x to lower the powers of r elsewhere."""
-        for factor in self._equations():
+        equations = self._equations()
+        others = [factor for factor in self.factors if factor not in equations]
+        for factor in equations:
             for index, degree in factor.degrees.items():
-                others = (o for o in self.factors if o is not factor and o not in self._equations())
-                if degree == 2 and any(other.degrees.get(index, 0) >= 2 for other in others):
-                    if coefficients(factor.raw, index)[-1].is_constant():
-                        return Solve(factor.raw, index)
+                helps = degree == 2 and any(o.degrees.get(index, 0) >= 2 for o in others)
+                if helps and coefficients(factor.raw, index)[-1].is_constant():
+                    return Solve(factor.raw, index)
         return None
 
     def map_interval(self) -> Rename | Split | None:
-        """For 0 <= x <= b, the ratio of the distances to the two ends is any non-negative number."""
+        """For 0 <= x <= b, the ratio of the distances to the ends is any non-negative number."""
         for factor, raw in self._inequalities():
             for index, slope, offset in self._linear_in(factor, raw):
                 own, variable = self._variable_sign(index), self.branch.ring.variable(index).raw
@@ -175,10 +176,10 @@ class Moves:
                     c, b, a = coefficients(factor.raw, index)
                     rest = 4 * product(a, c) - product(b, b)
                     lead, left = self._sign(a), self._sign(rest)
-                    if lead in (POSITIVE, NEGATIVE) and not left & NEGATIVE:
-                        if signs & ~(lead | left & ZERO):
-                            root = 2 * a * self.branch.ring.variable(index).raw + b
-                            return Combine([[(root, 2)], [(rest, 1)]])
+                    is_definite = lead in (POSITIVE, NEGATIVE) and not left & NEGATIVE
+                    if is_definite and signs & ~(lead | left & ZERO):
+                        root = 2 * a * self.branch.ring.variable(index).raw + b
+                        return Combine([[(root, 2)], [(rest, 1)]])
         return None
 
     def cross_bounds(self) -> Combine | None:

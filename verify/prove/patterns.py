@@ -1,46 +1,37 @@
-"""Find the instances of a lemma that bear on the atoms of a goal.
+"""Match the atoms of a lemma against those of a goal.
 
 Matching is on normal forms, so it sees through how a claim happens to be written.
 """
 
-from collections.abc import Callable, Iterator, Sequence
-from functools import lru_cache
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
 
 from verify.kernel.axioms import fits
-from verify.kernel.logic import OPAQUE, normal_form
 from verify.kernel.normal import Atom
-from verify.kernel.tables import opaque
+from verify.kernel.polynomials import Ratio
 from verify.kernel.translate import Translator
 from verify.kernel.words import LETTER_S
-from verify.language import Claim, Term
-from verify.language.rewrite import expand, substitute
-from verify.language.terms import IDENTITY, S, conjuncts, make, number, subterms
+from verify.language import Term
+from verify.language.rewrite import substitute
+from verify.language.terms import IDENTITY, S, make, number
 from verify.language.typing_rules import INT, linear_form
-from verify.prove.algebra import ratio_term, tidy, variables_of
+from verify.prove.algebra import ratio_term, tidy
 
 Binding = dict[Term, Term]
 Shape = tuple[Term, ...]
 """An inner product as its two vectors with the matrices between; anything else as itself."""
 
 
-class Trigger(NamedTuple):
-    """Patterns that must all be found before a lemma is used."""
-
-    patterns: tuple[Shape, ...]
-    on_letters: bool = False
-    recurs: bool = False
-    """The lemma brings in another atom like the one that called for it, and so could go on."""
+def resolvent_shift(translator: Translator, letter: Term) -> Ratio | None:
+    """The k of a letter that is inv(S + k*I), however it is written."""
+    inner = translator.array(letter.args[0]) if letter.op == "inv" else {}
+    is_resolvent = set(inner) == {(LETTER_S,), ()} and inner[LETTER_S,].as_constant() == 1
+    return inner[()] if is_resolvent else None
 
 
 def _letter_term(translator: Translator, letter: int) -> Term:
-    """A letter's term, with every resolvent written as inv(S + k*I)."""
     term = translator.alphabet.letters[letter].term
-    if term.op == "inv":
-        inner = translator.array(term.args[0])
-        if set(inner) == {(LETTER_S,), ()} and inner[(LETTER_S,)].as_constant() == 1:
-            return make("inv", S + ratio_term(translator, inner[()]) * IDENTITY)
-    return term
+    shift = resolvent_shift(translator, term)
+    return term if shift is None else make("inv", S + ratio_term(translator, shift) * IDENTITY)
 
 
 def shapes(translator: Translator, atom: Atom) -> list[Shape]:
@@ -152,105 +143,3 @@ class Matcher:
         if suits:
             binding[variable] = target
         return suits
-
-
-def _literals(formula: Term) -> list[Term]:
-    if formula.op in ("and", "or"):
-        return [literal for part in formula.args for literal in _literals(part)]
-    return [formula.args[0] if formula.op == "not" else formula]
-
-
-def _patterns(
-    translator: Translator, terms: Sequence[Term], variables: frozenset[Term]
-) -> list[Shape]:
-    """The atoms of these numbers and statements that tell something about the variables."""
-    found: dict[Shape, None] = {}
-    for term in terms:
-        if term.op == "compare" and term.args[0].type.is_scalar:
-            found.update(dict.fromkeys(_patterns(translator, term.args, variables)))
-        elif term.type.is_scalar:
-            for index in variables_of(translator.scalar(term)):
-                atom = translator.atoms[index]
-                if atom.term.op in ("abs", "sqrt"):
-                    found.update(dict.fromkeys(_patterns(translator, atom.term.args, variables)))
-                elif atom.term.op not in ("var", "if", "min", "max"):
-                    found[shapes(translator, atom)[0]] = None
-        elif term.op in ("within", "pd", "psd"):
-            found[(term,)] = None
-    return [shape for shape in found if _mentioned(shape, variables)]
-
-
-def _mentioned(shape: Shape, variables: frozenset[Term]) -> frozenset[Term]:
-    return variables & frozenset[Term]().union(*(term.free for term in shape))
-
-
-def _covering(patterns: list[Shape], variables: frozenset[Term]) -> tuple[Shape, ...] | None:
-    """The most telling patterns, if between them they mention every variable."""
-    mentions = {shape: _mentioned(shape, variables) for shape in patterns}
-    chosen = [s for s in patterns if not any(mentions[s] < other for other in mentions.values())]
-    covered = frozenset[Term]().union(*(mentions[shape] for shape in chosen))
-    return tuple(sorted(chosen, key=len, reverse=True)) if chosen and covered == variables else None
-
-
-@lru_cache(maxsize=2000)
-def lemma_triggers(claim: Claim) -> tuple[Trigger, ...]:
-    """An equation is used wherever its left side occurs, an inequality where all its parts do."""
-    translator, variables = Translator(), frozenset(claim.variables)
-    if not variables:
-        return (Trigger(()),)
-    stated = [normal_form(expand(condition, OPAQUE)) for condition in claim.conditions]
-    conditions = _patterns(translator, [x for c in stated for x in _literals(c)], variables)
-    triggers: dict[Trigger, None] = {}
-    for part in conjuncts(normal_form(expand(claim.body, OPAQUE))):
-        literals = _literals(part)
-        last = literals[-1] if literals else part
-        sides = last.args if last.op == "compare" and last.value == "==" else ()
-        if sides and sides[0].type.sizes and sides[0].op == "named":
-            if variables <= sides[0].free:
-                triggers[Trigger(((sides[0],),), on_letters=True)] = None
-            continue
-        whole = _patterns(translator, literals, variables)
-        everything = _patterns(translator, [t for t in subterms(part) if t.op == "dot"], variables)
-        left = _patterns(translator, sides[:1], variables)
-        for patterns in (left, whole, whole + conditions):
-            if chosen := _covering(patterns, variables):
-                forms = {signature(shape) for shape in chosen if len(shape) > 2}
-                recurs = any(s not in chosen and signature(s) in forms for s in everything)
-                triggers[Trigger(chosen, recurs=recurs)] = None
-                break
-    return tuple(triggers)
-
-
-@lru_cache(maxsize=2000)
-def index_triggers(function: Term) -> tuple[Trigger, ...]:
-    """An `all` is used at any index at which one of its atoms occurs."""
-    index, body = function.args
-    found = _patterns(Translator(), _literals(body), frozenset({index}))
-    return tuple(Trigger((shape,)) for shape in found)
-
-
-def differences(
-    first: Term, second: Term, hole: Callable[[Term, Term], Term | None]
-) -> Term | None:
-    """What two terms share, with a hole wherever they hold different numbers; None if unlike."""
-
-    def shared(a: Term, b: Term, bound: frozenset[Term], top: bool) -> Term | None:
-        if a is b:
-            return a
-        if not top and a.type.is_scalar and b.type.is_scalar and a.op != "lambda":
-            if bound.isdisjoint(a.free | b.free):
-                return hole(a, b)
-        if (a.op, a.value, len(a.args)) != (b.op, b.value, len(b.args)) or a.op == "var":
-            return None
-        if a.op == "lambda":
-            if a.args[:-1] != b.args[:-1]:
-                return None
-            bound = bound.union(a.args[:-1])
-        pairs = list(zip(a.args, b.args, strict=True))[a.op == "named" :]
-        parts = [shared(x, y, bound, False) for x, y in pairs]
-        found = [part for part in parts if part is not None]
-        if len(found) < len(parts):
-            return None
-        return opaque(a.name, *found) if a.op == "named" else make(a.op, *found, value=a.value)
-
-    return shared(first, second, frozenset(), True)

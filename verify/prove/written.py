@@ -11,6 +11,7 @@ from verify.language import Claim, Term
 from verify.language.rewrite import expand
 from verify.language.typing_rules import BOOL, INT
 from verify.prove.goals import Plan, induction_on
+from verify.prove.lines import with_sizes
 
 _INDUCTION = re.compile(r"induction on (\w+)(?:,? (upward|downward))?")
 _NEXT_VALUE = re.compile(r",\s*(?=\w+\s*=(?!=))")
@@ -63,10 +64,7 @@ def read_values(use: str, lemma: Claim, claim: Claim) -> list[Term] | None:
         if key not in own:
             raise InputError(f"{name!r} has no variable `{key}`; it has {', '.join(sorted(own))}")
         values[key] = expand(claim.read(formula, "use"), OPAQUE)
-    for array in lemma.variables:
-        if array.name in values:
-            sizes = zip(array.args, values[array.name].type.sizes, strict=False)
-            values |= {size.name: value for size, value in sizes if size in lemma.variables}
+    values = with_sizes(lemma, values)
     missing = sorted(own - set(values))
     if missing and listed:
         raise InputError(f"this use of {name!r} needs a value for `{missing[0]}`")
