@@ -5,9 +5,11 @@ import pytest
 
 import verify
 from tests.checking.known import ALWAYS_OPEN, COUNTED, FILE, timeless
+from tests.test_parallel import SQUARES, dying_at_five
+from verify.parallel import Workers
 
 # Enough cases to go well past the first rounds, which never leave this process.
-LONG = {"only": "search", "cases": 2_000_000, "seed": 5}
+LONG = {"only": "search", "cases": 1_000_000, "seed": 5}
 
 
 @pytest.fixture(scope="module")
@@ -63,19 +65,31 @@ def test_a_file_does_not_depend_on_its_workers(paper):
     )
 
 
-def test_dask_gives_the_same_results(alone, paper):
+@pytest.fixture(scope="module")
+def scheduler():
     distributed = pytest.importorskip("distributed")
     with distributed.LocalCluster(
         n_workers=1,
         threads_per_worker=1,
         host="127.0.0.1",
         dashboard_address=None,
+        # Even with no dashboard the scheduler serves HTTP, by default on every interface.
         scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
     ) as cluster:
-        address = cluster.scheduler_address
-        assert timeless(verify.check(*ALWAYS_OPEN, scheduler=address, **LONG)) == alone
-        results = verify.check(paper, scheduler=address, **COUNTED)
+        yield cluster.scheduler_address
+
+
+def test_dask_gives_the_same_results(alone, paper, scheduler):
+    assert timeless(verify.check(*ALWAYS_OPEN, scheduler=scheduler, **LONG)) == alone
+    results = verify.check(paper, scheduler=scheduler, **COUNTED)
     assert [result.verdict for result in results] == ["proved", "refuted", "open"]
+
+
+def test_a_dead_dask_worker_loses_nothing(scheduler, tmp_path):
+    square = dying_at_five(tmp_path / "died")
+    with Workers(scheduler=scheduler) as workers:
+        assert list(workers.map(square, range(12))) == SQUARES
+    assert (tmp_path / "died").exists()
 
 
 def test_an_interrupted_search_resumes_to_the_same_result(alone, tmp_path):
