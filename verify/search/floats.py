@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Iterator, Sequence
-from functools import lru_cache, reduce
+from functools import cached_property, lru_cache, reduce
 from typing import Any
 
 import numpy as np
@@ -19,7 +19,7 @@ from verify.exact.evaluator import unfolded
 from verify.language import Term
 from verify.language.terms import IDENTITY, OLS, RELATIONS, P, S, make, number
 from verify.language.typing_rules import INT, RANGED
-from verify.search import margins
+from verify.search import arrays, margins
 from verify.search.arrays import Array, Diagonal, dense, entrywise, product
 from verify.search.batches import Batch
 from verify.search.frames import KrylovFrame, Unbatchable
@@ -45,7 +45,18 @@ class Evaluator:
 
     @property
     def work(self) -> int:
-        return OVERHEAD * (self.operators + 20) + self.floats + 8 * self.batch.size * self.operators
+        each = 1 if self.arithmetic is arrays.FLOAT else arrays.PRECISE_COST
+        floats = self.floats + 8 * self.batch.size * self.operators
+        return OVERHEAD * (self.operators + 20) + each * floats
+
+    @cached_property
+    def _qstar(self) -> int:
+        """For the terms that need the recurrence, whose sweeps are counted here, once."""
+        qstar, p = self.frame.qstar, self.batch.integers[P]
+        sweeps = 1 if isinstance(self.frame, KrylovFrame) else p
+        self.operators += qstar * sweeps // 4
+        self.floats += self.batch.size * qstar * sweeps * (6 if sweeps == 1 else 6 + qstar // 2)
+        return qstar
 
     def margin(self, term: Term, at: Integers) -> Any:
         try:
@@ -155,7 +166,7 @@ class Evaluator:
 
     def _direction(self, term: Term, at: Integers, spare: int = 0) -> int:
         q = self._index(term.args[1], at)
-        if not 1 <= q <= self.frame.qstar - spare:
+        if not 1 <= q <= self._qstar - spare:
             raise Undefined(term)
         return q
 
@@ -166,7 +177,7 @@ class Evaluator:
         q = self._index(estimator.args[1], at)
         if not 0 <= q <= at[P]:
             raise Undefined(estimator)
-        return min(q, self.frame.qstar)
+        return min(q, self._qstar)
 
     def _pls_step(self, start: Term | None, end: Term, at: Integers) -> Array:
         low, high = self._count(start, at), self._count(end, at)

@@ -23,6 +23,7 @@ from verify.search.sampling import Sampler
 from verify.search.trials import draw_basis, draw_setting
 
 _BATCH_FLOATS = 1_500_000
+_MOST_SOLVING = 300_000_000
 
 
 class Margins(NamedTuple):
@@ -112,15 +113,10 @@ class Screen:
                 met.append(margins.joined([common, *(evaluator.margin(c, at) for c in own)]))
                 holds.append(margins.as_array(evaluator.margin(problem.claim.body, at)))
         finally:
-            # The sweeps that give the recurrence run outside the evaluator's count.
-            sweeps = (batch.qstar or 0) * (1 if batch.chart == "krylov" else self.p)
-            floats = evaluator.floats + batch.size * (3 * len(choices) + 6 * sweeps)
-            self.work += evaluator.work + sweeps * (10 * batch.size + 8000)
-            if batch.arithmetic is not arrays.FLOAT:
-                self.work += floats * arrays.PRECISE_COST
+            self.work += evaluator.work
         conditions = stack(met) if own else common[None]
         claim = stack(holds) + np.where(conditions > 0, 0, np.nan)
-        return Margins(conditions, claim, evaluator.judge.ties, floats)
+        return Margins(conditions, claim, evaluator.judge.ties, evaluator.floats + 3 * claim.size)
 
     def screen(self, batch: Batch, plan: Plan, *, ties: bool) -> Draft | None:
         """Count the valid cases, and look closer at those that seem to fail.
@@ -150,13 +146,19 @@ class Screen:
         """The first of a few cases that fails in high precision and then in exact arithmetic."""
         before = self.work
         try:
-            claim = self._precisely(batch, choices, plan, 1)
+            # Newton's method in high precision would cost more than the exact check that it saves.
+            curved = any(step.kind == "curved" for step in plan.steps)
+            claim = (
+                self.evaluate(batch, choices).claim
+                if curved
+                else self._precisely(batch, choices, plan, 1)
+            )
             rows, cases = np.nonzero(claim < 0)
             tied = claim[rows, cases] <= -margins.TIE
             for at in np.lexsort((cases, tied))[:2]:
                 case, choice = batch.take(cases[at : at + 1]), choices[rows[at]]
                 # Exact arithmetic is dear at a large p, so be surer first.
-                if self.p > 4 and not self._precisely(case, [choice], plan, 4) < 0:
+                if self.p > 4 and not curved and not self._precisely(case, [choice], plan, 4) < 0:
                     continue
                 for digits in (17,) if tied[at] else (2, 5, 17):
                     draft = self.exactly(case, choice, plan, digits)
@@ -176,7 +178,7 @@ class Screen:
             lifted = {v: arithmetic.cast(x) for v, x in batch.coordinates.items()}
             repairer = Repairer(plan.equations, np.random.default_rng(0))
             batch = repairer.repair(replace(batch, coordinates=lifted, arithmetic=arithmetic))
-            self.work += 10 * repairer.work
+            self.work += repairer.work
             return self.evaluate(batch, choices).claim
 
     def exactly(self, case: Batch, choice: Integers, plan: Plan, digits: int) -> Draft | None:
@@ -187,7 +189,10 @@ class Screen:
             draft = case.draft(digits).with_integers(choice)
         except UNUSABLE:
             return None
-        self.work += self.problem.exact_work(self.p) * evaluations(draft, plan) * (1 + digits // 8)
+        work = self.problem.exact_work(self.p) * evaluations(draft, plan) * (1 + digits // 8)
+        if plan.probed and work > _MOST_SOLVING:
+            return None
+        self.work += work
         return solve(draft, plan, self.rng)
 
     def first_valid(

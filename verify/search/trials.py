@@ -20,6 +20,9 @@ from verify.search.equations import solve
 from verify.search.plans import Plan, draw_plan
 from verify.search.problem import Integers, Problem
 
+_MOST_CURVED_P = 5
+"""Past this, a curved equation for the claim's failure is too unlikely to have a rational root."""
+
 # Eigenvectors, one a row, that go with a constant diagonal in S. Few rational ones do.
 _BALANCED_BASES = (
     [[1]],
@@ -62,6 +65,8 @@ def draw_setting(
     if integers is None:
         return None
     plan = draw_plan(problem, chart, rng, against=against)
+    if against and p > _MOST_CURVED_P and any(step.kind == "curved" for step in plan.steps):
+        plan = draw_plan(problem, chart, rng)
     return plan, {**{pick: rng.randint(1, p) for pick in plan.picks}, **integers}
 
 
