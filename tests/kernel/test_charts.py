@@ -156,7 +156,7 @@ def data_for(claim, chart, p, values, integers, draws):
 
 
 def check_part(claim, name, p, size, draws):
-    """How many of the points drawn were counterexamples, and how many defined the claim."""
+    """How many of the points drawn were counterexamples."""
     indices = [variable for variable in claim.variables if variable.type == INT]
     chart = CHARTS[name](claim, Unknowns(ROOM), size)
     translation = Translation(chart, p, {v.name: range(-2, 5) for v in indices})
@@ -192,7 +192,8 @@ def test_cases_hold_exactly_at_the_counterexamples(name, text, where):
         assert CHARTS[name].applies(claim)
         highest = 2 if name == "general" and claim.uses("qstar") else 3
         parts = [(p, size) for p in range(1, highest + 1) for size in CHARTS[name].sizes(p)]
-        assert sum(check_part(claim, name, p, size, draws) for p, size in parts) > 0
+        rounds = (sum(check_part(claim, name, *part, draws) for part in parts) for _ in range(20))
+        assert any(rounds), "no counterexample was drawn, so only one direction was tested"
 
 
 @pytest.mark.parametrize(

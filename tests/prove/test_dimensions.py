@@ -137,6 +137,24 @@ def test_a_stuck_proof_suggests_a_counterexample(text, where):
     assert refute(claim, points[-1])
 
 
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ("squared(60) > 0", "bits"),
+        ("(1 + p)**(p*10**9) > 0", "bits"),
+        ("within(ols, krylov(p*10**9))", "size"),
+        ("counted(5000) > 0", "too large"),
+    ],
+)
+def test_what_would_outgrow_memory_is_refused_with_no_time_limit(text, reason):
+    let = (
+        "squared(j) = 3 if j == 0 else squared(j - 1)*squared(j - 1)",
+        "counted(j) = 1 if j == 0 else 1 + counted(j - 1)",
+    )
+    with pytest.raises(OutOfBudget, match=reason):
+        DimensionProver(parse_claim(text, let=let)).evidence(1)
+
+
 def test_time_ends_the_work():
     claim = parse_claim("norm2(pls(q)) >= norm2(pcr(q))", "1 <= q <= p")
     proofs = prove_by_dimension(claim, find_witness(claim))

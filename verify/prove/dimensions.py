@@ -75,6 +75,9 @@ class DimensionProver:
         charts = fitting[:-1] or fitting
         if not claim.uses("qstar"):
             charts.sort(key=lambda name: name != "unordered")
+        elif claim.uses("lam", "pc"):
+            # What PLS does in a principal direction nearly always turns on the order.
+            charts.sort(key=lambda name: name == "unordered")
         self._ways = [_Way(chart, thorough) for thorough in (False, True) for chart in charts]
         self._served = 0
         self._indices: set[str] = set()

@@ -8,17 +8,27 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 
-from verify.budget import check_time
+from verify.budget import OutOfBudget, check_time
 from verify.kernel.polynomials import Ratio, Ring
 
+MAX_SIZE = 256
+MAX_BITS = 100_000
+
 Summands = Iterable[tuple[int, Ratio]]
+
+
+def limited(value: Ratio, exponent: int = 1) -> Ratio:
+    """The value, if its constant to this power is short enough to compute with."""
+    if max(map(abs, value.scale.as_integer_ratio())).bit_length() * exponent > MAX_BITS:
+        raise OutOfBudget(f"a number has over {MAX_BITS} bits")
+    return value
 
 
 def total(ring: Ring, values: Iterable[Ratio]) -> Ratio:
     result = ring.constant(0)
     for value in values:
         check_time()
-        result += value
+        result += limited(value)
     return result.factored()
 
 
@@ -28,6 +38,9 @@ class Matrix:
     def __init__(
         self, ring: Ring, height: int, width: int, summands: Callable[[int], Summands]
     ) -> None:
+        check_time()
+        if max(height, width) > MAX_SIZE:
+            raise OutOfBudget(f"a size is over {MAX_SIZE}")
         self.ring, self.height, self.width, self._summands = ring, height, width, summands
         self.column = cache(self._column)
         self.minor = cache(self._minor)

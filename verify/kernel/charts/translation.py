@@ -16,7 +16,7 @@ from typing import Any
 
 from verify.budget import OutOfBudget, check_time
 from verify.kernel.charts.coordinates import Chart
-from verify.kernel.charts.matrices import Matrix
+from verify.kernel.charts.matrices import Matrix, limited
 from verify.kernel.charts.operators import OPERATORS, add_up, free_matrix, leftover
 from verify.kernel.charts.symmetry import DIAGONAL
 from verify.kernel.charts.unknowns import opposite
@@ -39,7 +39,7 @@ from verify.language.rewrite import apply, unfold
 from verify.language.terms import OLS, QSTAR, SIGMA2, N, P, S, X, Y, compare, make, number
 from verify.language.typing_rules import INT, RANGED, same_size
 
-_MAX_BITS = 100_000
+_MAX_TERMS = 200_000
 _ONES = make("ones", N)
 _MODEL = {
     N: compare(N, ">", P),
@@ -122,6 +122,8 @@ class Case:
         """A `Ratio`, a `Matrix` or a `Formula`. What it needs is added to `needs`."""
         if term not in self.values:
             check_time()
+            if len(self.values) > _MAX_TERMS:
+                raise OutOfBudget(f"written out, the claim has over {_MAX_TERMS} terms")
             outer, self.needs = self.needs, {}
             try:
                 self.values[term] = self._compute(term), self.needs
@@ -208,8 +210,8 @@ class Case:
             case "implies", (premise, conclusion):
                 return self._connect(False, (make("not", premise), conclusion))
             case "within", (inner, space):
-                left = leftover(read(inner), read(space), self._vanishes)
-                return all_of(*map(self.unknowns.vanishes, left))
+                columns = leftover(read(inner), read(space), self._vanishes)
+                return all_of(*map(self.unknowns.vanishes, columns))
             case op, (function, start, stop) if op in RANGED:
                 return self._ranged(term, self._instances(function, start, stop))
         return self._strict(term, [read(argument) for argument in term.args])
@@ -290,7 +292,7 @@ class Case:
             return self._connect(term.op == "all", parts)
         values = map(self.value, parts)
         if term.op == "prod":
-            return reduce(Ratio.__mul__, values, self.ring.constant(1))
+            return reduce(lambda a, b: limited(a * b), values, self.ring.constant(1))
         if term.op == "sum" and term.type.is_scalar:
             return self._once(add_up, self.ring, *values)
         if term.op == "sum":
@@ -308,10 +310,7 @@ class Case:
             base = number(1) / base if base.type.is_scalar else make("inv", base)
         value = self.value(base)
         if base.type.is_scalar:
-            height = max(map(abs, value.factored().scale.as_integer_ratio()))
-            if height.bit_length() * abs(exponent) > _MAX_BITS:
-                raise OutOfBudget(f"a power has over {_MAX_BITS} bits")
-            return value ** abs(exponent)
+            return limited(value.factored(), abs(exponent)) ** abs(exponent)
         result = self.value(make("identity", base.type.sizes[0]))
         for _ in range(abs(exponent)):
             check_time()
@@ -345,7 +344,7 @@ class Case:
 
     def _once(self, function: Callable[..., Any], *args: Any) -> Any:
         """The cases share most of their work. `function` must ask nothing and need nothing."""
-        key = function, *(arg.key() if isinstance(arg, Ratio) else arg for arg in args)
+        key = function, *(limited(a).key() if isinstance(a, Ratio) else a for a in args)
         results = self.translation.results
         if key not in results:
             results[key] = function(*args)
