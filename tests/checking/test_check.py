@@ -27,8 +27,8 @@ def test_an_open_claim_says_how_far_it_is_known():
     assert result.proved_up_to == 3 and result.cases >= 2000 and result.reason
 
 
-def test_proofs_at_small_p_do_not_hide_a_larger_counterexample():
-    result = verify.check(*FALSE_FROM_13)
+def test_a_claim_that_holds_at_small_p_is_refuted_at_the_first_that_fails():
+    result = verify.check(*FALSE_FROM_13, seconds=60)
     assert result.refuted.point.p == 13 and result.proved_up_to is None
 
 
@@ -141,3 +141,14 @@ def test_bad_options_are_refused(options):
 
 def test_a_result_typesets_itself_in_a_notebook():
     assert r"\hat" in verify.check(*TRUE)._repr_markdown_()
+
+
+def test_proofs_by_dimension_give_way_to_a_counterexample_above_them(tmp_path):
+    # A claim that is expected to be proved meets the provers before most of the search.
+    (path := tmp_path / "paper.toml").write_text(
+        f'[[claim]]\nclaim = "{FALSE_FROM_13[0]}"\nexpect = "proved"\n'
+    )
+    statuses = []
+    [result] = verify.check(path, seconds=60, progress=statuses.append)
+    assert any("proved up to p" in status for status in statuses)
+    assert (result.verdict, result.proved_up_to) == ("refuted", None)

@@ -15,6 +15,8 @@ from verify.numerics.columns import Array
 from verify.numerics.limits import MAX_DENSE_ENTRIES, TooLarge
 from verify.numerics.recurrences import Number
 
+_ENTRIES_IN_A_TILE = 350_000
+
 
 class Undefined(Exception):
     """The term has no value on these data. The message says why."""
@@ -50,7 +52,16 @@ def entries_of(matrix: Any) -> Array:
 
 
 def ball_product(left: Array, right: Array) -> Array:
-    return entries_of(ball_matrix(left) * ball_matrix(right))
+    """A large product goes in tiles, since flint's working copies are many times its operands."""
+    step = max(1, _ENTRIES_IN_A_TILE // max(len(right), 1))
+    product = np.empty((len(left), right.shape[1]), object)
+    for j in range(0, right.shape[1], step):
+        columns = ball_matrix(right[:, j : j + step])
+        for i in range(0, len(left), step):
+            product[i : i + step, j : j + step] = entries_of(
+                ball_matrix(left[i : i + step]) * columns
+            )
+    return product
 
 
 def magnitude(number: arb) -> int:

@@ -44,6 +44,10 @@ class BallSample(Sample):
             self.sigma2_hat = self.rss / model.freedom if model.freedom else None
         self.sigma2 = self.sigma2_hat
 
+    def close(self) -> None:
+        """Its scopes point back to it, and the collector cannot see how much memory balls hold."""
+        vars(self).clear()
+
     @cached_property
     def krylov(self) -> Krylov:
         self.model.progress("the recurrence of the SNR directions")

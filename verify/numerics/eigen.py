@@ -80,8 +80,10 @@ class Eigensolver:
         values = midpoints((vectors * images).sum(axis=0) / lengths)
         order = np.argsort(-values, kind="stable")
         vectors, values, lengths = vectors[:, order], values[order], lengths[order]
-        residuals = images[:, order] - vectors * values
+        residuals = images[:, order]
         del images
+        for residual, row in zip(residuals, vectors, strict=True):
+            residual -= row * values
         error, top = _norm(residuals), magnitude(values[0])
         known = min(top - magnitude(error), ctx.prec)
         reach = max(error, arb(2) ** (top - ctx.prec)) * 2**_PARTED_BITS
@@ -100,6 +102,7 @@ class Eigensolver:
                 return _enclose(values, vectors, groups, error, defects)
         with ctx.workprec(max(ctx.prec - known, 0) + self._lost * (not parted) + 64):
             step = _newton_step(values, vectors, residuals, groups, defects)
+        del residuals
         vectors = midpoints(vectors + step)
         for group in groups if not parted else ():
             if group.stop - group.start > 1:
@@ -133,7 +136,9 @@ def _newton_step(
     values: Array, vectors: Array, residuals: Array, groups: list[slice], defects: list[Array]
 ) -> Array:
     rounded = midpoints(+vectors)
-    mixing = ball_product(rounded.T, midpoints(+residuals)) / (values - values[:, None])
+    mixing = ball_product(rounded.T, midpoints(+residuals))
+    for row, value in zip(mixing, values, strict=True):
+        row /= values - value
     for group, defect in zip(groups, defects, strict=True):
         mixing[group, group] = defect / 2
     return ball_product(rounded, midpoints(mixing))

@@ -3,6 +3,7 @@
 import math
 import threading
 from collections.abc import Callable, Iterator
+from contextlib import closing
 from typing import Any, TypeVar
 
 import mpmath
@@ -36,7 +37,9 @@ def escalate(
     while bits <= MAX_BITS:
         try:
             with _flint, ctx.workprec(bits):
-                return compute(BallSample(model, Balls(bits, model.zero_bits, strict=strict)))
+                numbers = Balls(bits, model.zero_bits, strict=strict)
+                with closing(BallSample(model, numbers)) as sample:
+                    return compute(sample)
         except _Short as short:
             bits += max(short.bits + _GUARD_BITS, bits // 4)
         except MorePrecision:
@@ -66,7 +69,8 @@ def settle(
         note = f"A value shown to be below 1e-{numbers.zero_bits * 3 // 10} in size is taken as 0."
         return _converted(found, wanted), [note] if vague or numbers.assumed_zero else []
 
-    return escalate(model, attempt, wanted + 96)
+    # This much is usually lost on the way, and a second attempt costs more than spare bits do.
+    return escalate(model, attempt, wanted + 48 + 10 * model.rank.bit_length())
 
 
 def _balls(found: Any) -> Iterator[arb]:
