@@ -21,7 +21,9 @@ def _scores(found: Margins) -> Array:
     """Lower is nearer to a counterexample, and minus infinity is one, by floating point."""
     claim = found.claim
     shortfall = np.where(found.conditions > -margins.SURE, -found.conditions, margins.SURE)
-    score = np.where(claim > 0, np.log(np.maximum(claim, CLEAR)), 0)
+    # A relative gap flattens out near 1. Its arctanh is half the log of the ratio of the sides.
+    gap = np.arctanh(np.clip(claim, CLEAR, 1 - 1e-15)) + np.maximum(claim - 1, 0)
+    score = np.where(claim > 0, np.log(gap), 0)
     score[margins.clearly_false(claim)] = -np.inf
     score = np.where(np.isnan(claim), _UNMET + np.log(np.maximum(shortfall, CLEAR)), score)
     return np.where(np.isnan(score) | (np.isnan(claim) & (shortfall < 0)), np.inf, score)

@@ -117,12 +117,13 @@ class Repairer:
 
         x = batch.coordinates[target][at]
         last = 1.1 * x
-        last_gap = self._rows(moved(last), [(atom, atom.residual)])[0]
+        last_gap = first_gap = self._rows(moved(last), [(atom, atom.residual)])[0]
         for _ in range(2 * _NEWTON_STEPS):
             gap = self._rows(moved(x), [(atom, atom.residual)])[0]
             ratio = 1 - np.nan_to_num(gap * (x - last) / (gap - last_gap) / x, posinf=0, neginf=0)
             x, last, last_gap = x * np.clip(ratio, 0.3, 3), x, gap
-        fraction = np.where(abs(x - last) <= 1e-9 * abs(x), _simple_fraction(x), np.nan)
+        solved = (abs(last_gap) < 1e-8 * abs(first_gap)) & (abs(x - last) <= 1e-9 * abs(x))
+        fraction = np.where(solved, _simple_fraction(x), np.nan)
         return moved(fraction).take(np.flatnonzero(np.isfinite(fraction)))
 
     def _project(self, step: Step, batch: Batch) -> Batch:

@@ -58,7 +58,7 @@ class Sampler:
             whole = self.random.integers(1, top + 1, (count, self._cases)).astype(float)
             if count == 1 and self._chance(0.6):
                 return whole / self.random.choice([1, 1, 2, 2, 3, 4, 5, 10], self._cases)
-            return whole * rng.choice((1, 1, 1, 1, 10, 0.1) if count > 1 else (1, 10))
+            return whole * rng.choice((10, 10, 10, 10, 100, 1) if count > 1 else (10, 100)) / 10
         spread = rng.choice((1.0, 2.0, 3.0, 6.0))
         reach = rng.choice((1.0, 3.0, 3.0, 7.0))
         centre = rng.choice([0.0, *self._logs]) * rng.choice((0, 0, 1, -1))

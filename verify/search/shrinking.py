@@ -105,6 +105,7 @@ class _Shrinker:
                 any(self._search(p, ("exact", "survey"), 3) for p in lower[:3])
                 or any(self._offer(draft, every_index=True) for draft in deletions)
                 or self._search(lower[-1], thorough, 8)
+                or any(self._search(p, ("descent",) * 3, 8) for p in lower[:-1][1:5])
             ):
                 return
             self._keep()
