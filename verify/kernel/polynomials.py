@@ -17,7 +17,9 @@ from verify.kernel.errors import require
 Raw = Any
 """A python-flint polynomial with integer coefficients."""
 
-MAX_TERMS = 3_000_000
+# These keep a proof under 2 GB. A ring holds on to every factor that it has seen.
+_MAX_BYTES_IN_POLYNOMIAL = 150_000_000
+_MAX_BYTES_IN_RING = 700_000_000
 # One call into FLINT cannot be interrupted, so each is kept to a fraction of a second.
 _MAX_PAIRS_AT_ONCE = 3_000_000
 _MAX_TERMS_TO_FACTOR = 2000
@@ -25,9 +27,16 @@ _MAX_DEGREE_TO_FACTOR = 48
 _MAX_TERMS_TO_PRINT = 64
 
 
+def _bytes(terms: int, like: Raw) -> int:
+    return terms * int(like.context().nvars() + 16)
+
+
 def product(first: Raw, second: Raw) -> Raw:
     """first * second, within the limits on time and memory."""
-    if len(first) * len(second) > _MAX_PAIRS_AT_ONCE:
+    pairs = len(first) * len(second)
+    if pairs < 10_000:
+        return first * second
+    if pairs > _MAX_PAIRS_AT_ONCE or _bytes(pairs, first) > _MAX_BYTES_IN_POLYNOMIAL:
         check_time()
         first, second = sorted((first, second), key=len, reverse=True)
         content = first.term_content()
@@ -38,8 +47,8 @@ def product(first: Raw, second: Raw) -> Raw:
         result = (product(high, second) * divisor + product(low, second)) * content
     else:
         result = first * second
-    if len(result) > MAX_TERMS:
-        raise OutOfBudget(f"a polynomial outgrew {MAX_TERMS} terms")
+    if _bytes(len(result), result) > _MAX_BYTES_IN_POLYNOMIAL:
+        raise OutOfBudget("a polynomial outgrew its memory")
     return result
 
 
@@ -72,11 +81,13 @@ class Poly:
 
     @cached_property
     def all_plus(self) -> bool:
+        check_time()
         return bool(min(self.raw.coeffs()) > 0)
 
     @cached_property
     def odd_in(self) -> frozenset[int]:
         """The variables that occur to an odd power."""
+        check_time()
         strides = self.raw.deflation()[1]
         return frozenset(i for i in self.degrees if self.degrees[i] % 2 or strides[i] % 2)
 
@@ -95,6 +106,7 @@ class Ring:
         self.size = size
         self.context = fmpz_mpoly_ctx.get(("x", size), "lex")
         self.used = 0
+        self._stored = 0
         self.integers: set[int] = set()
         self.one: Raw = self.context.constant(1)
         self._interned: dict[str | int, list[Poly]] = {}
@@ -130,6 +142,7 @@ class Ring:
         return self._factored[text]
 
     def _factor(self, raw: Raw) -> tuple[int, Counter[Poly]]:
+        check_time()
         if raw.is_constant():
             return int(raw.leading_coefficient()), Counter()
         content = raw.term_content() * (1 if raw.leading_coefficient() > 0 else -1)
@@ -150,6 +163,9 @@ class Ring:
         for known in bucket:
             if known.raw == raw:
                 return known
+        self._stored += _bytes(len(raw), raw)
+        if self._stored > _MAX_BYTES_IN_RING:
+            raise OutOfBudget("the polynomials outgrew their memory")
         bucket.append(Poly(raw))
         return bucket[-1]
 
@@ -191,6 +207,7 @@ class Ratio:
             top, powers = self.top, Counter(self.powers)
             for factor, exponent in self.powers.items():
                 for _ in range(-exponent):
+                    check_time()
                     try:
                         top = top / factor.raw
                     except DomainError:
@@ -237,6 +254,7 @@ class Ratio:
     def __add__(self, other: Ratio) -> Ratio:
         if self.is_zero or other.is_zero:
             return other if self.is_zero else self
+        check_time()
         lowest = {
             factor: min(self.powers.get(factor, 0), other.powers.get(factor, 0))
             for factor in (*self.powers, *other.powers)
