@@ -84,7 +84,7 @@ def _inductions(claim: Claim) -> Iterator[Induction]:
 def _attempt(
     source: Source, plan: Plan, others: list[Source], facts: list[Lemma]
 ) -> Theorem | None:
-    """Lemmas are taken on trust while the proof is sought, and proved if it turns out to use them."""
+    """Lemmas are taken on trust while a proof is sought, and proved if it uses them."""
     claim, others = source.entry.claim, [other for other in others if not other.failed]
     with suppress(IllFormed, Rejected, OutOfBudget):
         while last := find_lines(claim, plan, [*dict.fromkeys(facts + [s.lemma for s in others])]):
