@@ -4,7 +4,7 @@ import time
 from itertools import count, pairwise
 
 import mpmath
-from hypothesis import HealthCheck, assume, given, seed, settings
+from hypothesis import HealthCheck, given, seed, settings
 from hypothesis import strategies as st
 
 from tests.benchmarks.harness import Row, peak_megabytes
@@ -23,7 +23,7 @@ OTHERS = {
     "full S": ("var(chen_emura(k)) <= var(ols)", "k > 0, diag(S) == (n - 1)*I"),
 }
 P = 8
-DIGITS = 120
+DIGITS = 400
 """Enough that conjugate gradients reports no false violation on the baseline's inputs."""
 
 
@@ -67,7 +67,6 @@ def baseline_rate(examples=1000):
         positive,
     )
     def conjecture(eigenvalues, ols, k):
-        assume(all(b / a > 1.001 for a, b in pairwise(sorted(eigenvalues))))
         with mpmath.workdps(DIGITS):
             factors = ridge_factors([*map(mpmath.mpf, eigenvalues)], [*map(mpmath.mpf, ols)], k)
             assert all(later < earlier for earlier, later in pairwise(factors))

@@ -114,7 +114,7 @@ class Problem:
     def _qstars(self, p: int) -> range:
         return range(p, -1 if self.uses_qstar else p - 1, -1)
 
-    @lru_cache(maxsize=64)  # noqa: B019  # `problem_of` keeps the instances anyway
+    @lru_cache(maxsize=64)  # noqa: B019  # it keeps few problems alive, and they are small
     def dimensions(self, min_p: int, max_p: int | None) -> tuple[int, ...]:
         """The values of p to sweep: the usual ones, and those just past the claim's constants."""
         dense = not self.invariant or any(v.type.kind == "matrix" for v in self.claim.variables)
@@ -158,7 +158,7 @@ class Problem:
         kept = [size for size in self.sizes if size in integers]
         return [c for c in choices if all(c[size] == integers[size] for size in kept)]
 
-    @lru_cache(maxsize=128)  # noqa: B019
+    @lru_cache(maxsize=40)  # noqa: B019
     def _listed(self, p: int, qstar: int, n: int) -> tuple[Integers, ...]:
         found = []
         for choice in self._index_values(p, qstar, n):
@@ -215,6 +215,6 @@ class Problem:
         return tuple(integers.get(size) or integer_value(size, integers) for size in unknown.args)
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=4)
 def problem_of(claim: Claim) -> Problem:
     return Problem(claim)

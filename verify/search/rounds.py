@@ -20,7 +20,7 @@ from verify.search.trials import trial, trials
 MILLISECOND = 1_000_000
 """The work that takes about a millisecond."""
 _OPENING_DIMENSIONS = 3
-_CYCLE = ("bulk", "survey", "descent", "whole", "bulk", "exact", "descent", "survey", "bulk")
+_CYCLE = "bulk survey descent whole bulk exact bulk descent bulk survey bulk".split()  # noqa: SIM905
 _LONGEST = {"bulk": 120, "descent": 40, "survey": 15, "whole": 15, "exact": 8}
 """Milliseconds of work, which the rounds of each kind grow to."""
 

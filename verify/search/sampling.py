@@ -15,12 +15,14 @@ from verify.search.drafts import triangle
 from verify.search.plans import Plan
 from verify.search.problem import Integers, Problem
 
-MOODS = ("smooth", "smooth", "shaped", "shaped", "whole", "extreme")
-"""`smooth`: log scales. `shaped`: also ties, zeros, steps and copies. `whole`: small integers and
-simple fractions. `extreme`: scales far apart, past what floating point resolves."""
-
 
 class Sampler:
+    """Draws in one mood.
+
+    `smooth`: log scales. `shaped`: also ties, zeros, steps and copies. `whole`: small integers and
+    simple fractions. `extreme`: scales far apart, past what floating point resolves.
+    """
+
     def __init__(self, problem: Problem, rng: Random, mood: str, cases: int) -> None:
         self._problem, self._rng, self._mood, self._cases = problem, rng, mood, cases
         self.random = np.random.Generator(np.random.SFC64(rng.getrandbits(64)))

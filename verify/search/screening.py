@@ -67,7 +67,7 @@ class Screen:
         guess = unknowns * (20 if chart == "krylov" else 20 + 4 * self.p)
         probes = max((sizes[step.targets[0]] for step in plan.probed), default=0)
         per_case = max(self._floats_per_case.get(chart, guess), 4 * unknowns, guess * probes // 4)
-        if per_case > 4 * _BATCH_FLOATS:
+        if probes and per_case > 4 * _BATCH_FLOATS:
             return []
         count = int(np.clip(_BATCH_FLOATS / per_case, 1, most))
 
