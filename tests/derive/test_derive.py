@@ -8,7 +8,8 @@ import pytest
 
 import verify
 from tests.derive.examples import NAMED, STANDARDISED, derived
-from verify.derive.checker import Checker
+from verify.budget import time_limit
+from verify.derive.checker import check
 from verify.derive.findings import Finding
 from verify.language import parse_claim
 
@@ -94,7 +95,8 @@ def test_each_result_stands_alone():
 
 def test_a_false_finding_is_refuted():
     claim = parse_claim("mse(ridge(k)) < mse(ols)", "k > 0")
-    checked = Checker(()).finding(Finding("wish", (), claim.body, claim.conditions))
+    with time_limit(120):
+        checked = check(Finding("wish", (), claim.body, claim.conditions), (), 120)
     assert checked.result.verdict == "refuted"
 
 

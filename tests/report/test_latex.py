@@ -9,7 +9,9 @@ import verify
 from tests.derive.examples import NAMED, derived
 from tests.report.tex import complaints, complaints_about, in_a_paper, needs_tex
 from verify.checking.result import Result
+from verify.derive.findings import Step
 from verify.language import Entry, parse_expression
+from verify.language.terms import BETA, OLS, compare
 from verify.report.latex import text
 from verify.report.latex.claims import claims_document
 from verify.report.latex.document import document
@@ -141,10 +143,10 @@ def test_a_derived_result_or_step_that_is_not_proved_says_so():
     derivation = derived("ridge")
     part = derivation.parts[0]
     first, second, *rest = part.checked
-    step, result = second.steps[0]
+    wrong = Step(compare(BETA, "==", OLS), "by a slip")
     weakened = (
         replace(first, result=Result(first.result.entry)),
-        replace(second, steps=((step, Result(result.entry)), *second.steps[1:])),
+        replace(second, finding=replace(second.finding, steps=(wrong,))),
         *rest,
     )
     changed = replace(derivation, parts=(replace(part, checked=weakened),))

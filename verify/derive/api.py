@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 from verify.budget import OutOfBudget, time_limit
 from verify.checking.settings import DEFAULT_SECONDS, Settings
-from verify.derive.checker import Checker
+from verify.derive.checker import check
 from verify.derive.derivation import Derivation, Part, plain
 from verify.derive.moments import filter_of
 from verify.derive.outline import Outline, Task
@@ -37,13 +37,12 @@ def work_out(
     limit: float = DEFAULT_SECONDS,
     progress: Callable[[str], None] | None = None,
 ) -> Derivation:
-    checker = Checker(outline.claim.let)
     parts = []
     for task in tasks:
         if progress:
             progress(f"{task.section}: {plain(task.title)}")
         with time_limit(limit):
-            parts.append(_part(task, checker))
+            parts.append(_part(task, outline.claim.let, limit))
     proved = {item.finding.name for part in parts for item in part.checked if item.result.proved}
     return Derivation(
         outline.claim,
@@ -54,12 +53,11 @@ def work_out(
     )
 
 
-def _part(task: Task, checker: Checker) -> Part:
+def _part(task: Task, let: tuple[str, ...], limit: float) -> Part:
     try:
         draft = task.draft()
-        return Part(
-            task.section, task.title, tuple(map(checker.finding, draft.findings)), draft.notes
-        )
+        checked = tuple(check(finding, let, limit) for finding in draft.findings)
+        return Part(task.section, task.title, checked, draft.notes)
     except OutOfBudget as failure:
         return Part(task.section, task.title, failure=str(failure))
     except InputError as failure:

@@ -5,27 +5,10 @@ from functools import cached_property
 from typing import Any
 
 from verify.checking.result import Result, Results
-from verify.derive.findings import Finding, Prose, Step
+from verify.derive.checker import Checked
+from verify.derive.findings import Prose
 from verify.derive.statements import written_out
 from verify.language import Claim, Term
-from verify.language.terms import subterms
-
-
-@dataclass(frozen=True)
-class Checked:
-    finding: Finding
-    result: Result
-    steps: tuple[tuple[Step, Result], ...]
-
-    @property
-    def abbreviations(self) -> list[Term]:
-        """Those that the statement uses; the others serve its proof."""
-        used = set(subterms(self.finding.statement))
-        return [letter for letter in self.finding.abbreviations if letter in used]
-
-    def to_json(self) -> dict[str, Any]:
-        steps = [{**result.to_json(), "by": plain(step.reason)} for step, result in self.steps]
-        return {**self.result.to_json(), "steps": steps}
 
 
 @dataclass(frozen=True)
@@ -80,7 +63,7 @@ class Derivation:
             "for": self.request.where,
             "filter": self.filter,
             "same_as": self.same_as,
-            "results": [item.to_json() for item in self.checked],
+            "results": [item.result.to_json() for item in self.checked],
             "notes": [plain(note) for part in self.parts for note in part.notes],
             "not_derived": [
                 {"part": plain(part.title), "reason": part.failure}

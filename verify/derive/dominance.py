@@ -1,17 +1,29 @@
 """When one estimator beats another: in covariance, in MSE matrix and in scalar MSE."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from verify.derive.algebra import NOISE, Atom, numerator, scalar, vanishes
-from verify.derive.building import plus, square, without_minus
+from verify.derive.building import plus, square
 from verify.derive.estimator import Estimator, Profile, parameters_of
-from verify.derive.findings import Draft, Finding, Step, chain, say
+from verify.derive.findings import Draft, Finding, Prose, Step, chain, say
 from verify.derive.inequalities import below_noise, positive
+from verify.derive.lemmas import instance
 from verify.derive.setting import Piecewise, Setting
 from verify.derive.spectrum import WHOLE
 from verify.language.elaborate import builtin
-from verify.language.terms import SIGMA2, S, Term, compare, conjunction, make, zero_like
+from verify.language.terms import (
+    BETA,
+    SIGMA2,
+    S,
+    Term,
+    compare,
+    conjunction,
+    make,
+    number,
+    zero_like,
+)
 from verify.language.typing_rules import REAL
 
 _RANK_ONE = say("The rank-one lemma gives the result.")
@@ -121,28 +133,52 @@ class _Contest:
             )
         return Finding(f"{self.name}-cov", say("In covariance,"), statement, given, steps, closing)
 
-    def _decomposition(self) -> tuple[Term, Term, tuple[Term, ...], tuple[Step, ...]]:
-        """The winner's bias, D plus the square of the loser's, their letters, and the step."""
+    @cached_property
+    def _biases(self) -> dict[Estimator, Term]:
+        """A letter for each bias that is not zero."""
         biased = [e for e in (self.loser, self.winner) if e.bias.op != "zero"]
         names = ("u1", "u2") if len(biased) == 2 else ("u",)
-        letters = {
-            e: self.setting.abbreviation(n, e.bias) for e, n in zip(biased, names, strict=False)
-        }
-        zero = zero_like(self.winner.bias)
-        own, other = letters.get(self.winner, zero), letters.get(self.loser, zero)
-        widened = plus(self.letter, square(other))
-        whole = widened if own is zero else widened - square(own)
-        steps = chain(self.difference("msem"), (whole, "moments of each"))
-        return own, widened, (self.letter, *letters.values()), steps
+        pairs = zip(biased, names, strict=False)
+        return {e: self.setting.abbreviation(name, e.bias) for e, name in pairs}
+
+    @cached_property
+    def widened(self) -> Term:
+        """D, plus the square of the loser's bias."""
+        other = self._biases.get(self.loser)
+        return self.letter + square(other) if other else self.letter
+
+    def _in_matrices(
+        self,
+        statement: Term,
+        closing: Prose,
+        *steps: Step,
+        hypothesis: Sequence[Term] = (),
+        lead: str = "In MSE matrix,",
+        guided: bool = True,
+    ) -> Finding:
+        """A finding whose proof opens with the difference of the MSE matrices, and then `steps`."""
+        own, other = self._biases.get(self.winner), self._biases.get(self.loser)
+        difference = self.difference("msem")
+        whole = self.widened - square(own) if own else self.widened
+        steps = (*chain(difference, (whole, "moments of each")), *steps)
+        letters = (self.letter, *self._biases.values())
+        given = (*self.given, *hypothesis)
+        finding = Finding(self.name, say(lead), statement, given, steps, closing, (), letters)
+        # The kernel finds a semidefinite criterion, or one that is a sum, sooner by itself.
+        if not guided:
+            return finding
+        uses = [instance("less-a-square", M=difference, D=self.widened, u=own or number(0) * BETA)]
+        if other:
+            uses.append(instance("plus-a-square", M=self.widened, D=self.letter, u=other))
+        return replace(finding, lemmas=tuple(step.statement for step in steps), uses=tuple(uses))
 
     def matrix(self) -> Finding:
-        own, widened, letters, steps = self._decomposition()
-        hypothesis = tuple(self.hypothesis or ())
+        own, hypothesis = self._biases.get(self.winner), self.hypothesis or ()
         statement, closing = make(self.definite, self.difference("msem")), _RANK_ONE
-        steps += (Step(make(self.definite, self.letter), "as for the covariance"),)
-        if own.op == "zero":
-            closing = say("The sum is at least {}.", self.letter)
-        elif widened is self.letter:
+        steps = [Step(make(self.definite, self.letter), "as for the covariance")]
+        if own is None:
+            closing = say("The difference is at least {}.", self.letter)
+        elif self.widened is self.letter:
             ratios = [
                 (w.block, NOISE * w.bias**2 / (l.variance - w.variance))
                 for w, l in self._differing
@@ -155,37 +191,32 @@ class _Contest:
                 steps += chain(_form(own, self.letter), (value, "in the eigenbasis"))
             statement = _iff(statement, condition)
         elif self.definite == "pd":
-            steps += (Step(make("pd", widened), "a square is added"),)
-            statement = _iff(statement, compare(_form(own, widened), "<", 1))
-            closing = say("The rank-one lemma, applied to {}, gives the result.", widened)
+            statement = _iff(statement, compare(_form(own, self.widened), "<", 1))
+            closing = say(
+                "So {} is positive definite, and the rank-one lemma applies.", self.widened
+            )
         else:
             return self.general()
-        lead, given = say("In MSE matrix,"), self.given + hypothesis
-        return Finding(self.name, lead, statement, given, steps, closing, abbreviations=letters)
+        guided = len(self._biases) == 2
+        return self._in_matrices(statement, closing, *steps, hypothesis=hypothesis, guided=guided)
 
     def general(self) -> Finding:
         """The criterion with the lemma's hypothesis left in it, which holds for any two."""
-        own, widened, letters, steps = self._decomposition()
-        condition = make("pd", widened)
-        if own.op != "zero":
-            condition = make("and", condition, compare(_form(own, widened), "<", 1))
+        own, condition = self._biases.get(self.winner), make("pd", self.widened)
+        if own:
+            condition = make("and", condition, compare(_form(own, self.widened), "<", 1))
         statement = _iff(make("pd", self.difference("msem")), condition)
-        lead = say("In MSE matrix,")
-        closing = _RANK_ONE if own.op != "zero" else ()
-        return Finding(
-            self.name, lead, statement, self.given, steps, closing, abbreviations=letters
-        )
+        return self._in_matrices(statement, _RANK_ONE if own else ())
 
     def never(self) -> Finding | None:
         """An unbiased rival is beaten only by an estimator whose covariance is smaller."""
         if self.loser.bias.op != "zero" or len(self.pairs) > 1:
             return None
-        _, _, letters, steps = self._decomposition()
-        statement = make("not", make("pd", self.difference("msem")))
-        closing = say("But {} is not positive definite.", self.letter)
-        lead = say("It is never better in MSE matrix:")
-        return Finding(
-            self.name, lead, statement, self.given, steps, closing, abbreviations=letters
+        return self._in_matrices(
+            make("not", make("pd", self.difference("msem"))),
+            say("The difference is at most {}.", self.letter),
+            Step(make("not", make("pd", self.letter)), "its eigenvalues"),
+            lead="It is never better in MSE matrix:",
         )
 
     def scalar(self) -> Finding | None:
@@ -232,11 +263,8 @@ class _Contest:
 
     def trade_off(self) -> Finding:
         """The exact criterion in scalar MSE, for when no condition works term by term."""
-        lengths = [
-            builtin("norm2", without_minus(e.bias) or e.bias)
-            for e in (self.winner, self.loser)
-            if e.bias.op != "zero"
-        ]
+        biased = (e for e in (self.winner, self.loser) if e.bias.op != "zero")
+        lengths = [builtin("norm2", e.moment("bias")) for e in biased]
         saved = make("trace", self.letter)
         if self.loser.bias.op != "zero":
             saved += lengths.pop()
@@ -250,6 +278,7 @@ class _Contest:
             self.given,
             steps,
             abbreviations=(self.letter,),
+            lemmas=(steps[0].statement,),
         )
 
     def _restricted(self) -> tuple[Finding, Finding] | None:
@@ -262,8 +291,7 @@ class _Contest:
             simplify.same(projector @ self.gap, self.gap) and simplify.same(projector @ bias, bias)
         ):
             return None
-        own, _, letters, steps = self._decomposition()
-        letter = self.letter
+        own, letter = self._biases[self.winner], self.letter
         squared = chain(
             self.difference("cov"),
             (letter, "moments of each"),
@@ -279,7 +307,7 @@ class _Contest:
             abbreviations=(letter,),
         )
         core = SIGMA2 * S - square(S @ own)
-        steps += chain(
+        steps = chain(
             letter - square(own), (letter @ core @ letter / (SIGMA2 * SIGMA2), "multiply out")
         )
         statement = _iff(
@@ -290,10 +318,7 @@ class _Contest:
             "that it is necessary.",
             S @ own,
         )
-        lead = say("In MSE matrix,")
-        return covariance, Finding(
-            self.name, lead, statement, self.given, steps, closing, abbreviations=letters
-        )
+        return covariance, self._in_matrices(statement, closing, *steps, guided=False)
 
 
 def _form(vector: Term, matrix: Term) -> Term:

@@ -20,6 +20,7 @@ from verify.derive.algebra import (
 from verify.derive.estimator import Estimator, Profile
 from verify.derive.findings import Draft, Finding, Step, chain, say
 from verify.derive.inequalities import below_noise, positive
+from verify.derive.lemmas import instance
 from verify.derive.moments import equation
 from verify.derive.setting import Setting
 from verify.derive.spectrum import WHOLE
@@ -151,19 +152,24 @@ class _OlsPoint:
         small = below_noise([(WHOLE, bound * signal.expr**2)], near, "<")
         gain = near.total([(WHOLE, NOISE / eigenvalue - profile.risk)])
         steps = chain(self.better.args[1] - self.risk, (gain, "sums over the eigenvalues"))
-        each = compare(near.write(cost * signal.expr**2), "<", NOISE.term)
-        steps += (Step(WHOLE.over("all", near.index, each), "by the conditions"),)
+        each = compare(near.write(cost), "<=", near.write(bound))
+        is_bounded = not vanishes(bound - cost)
+        steps += (Step(WHOLE.over("all", near.index, each), "by the conditions"),) * is_bounded
         return Finding(
             f"existence{self.suffix}",
             say("The estimator beats OLS:"),
             self.better,
             (*_with_range(near.conditions, self.parameter.term), small),
             steps,
-            say("So each term of the sum is positive."),
+            say(
+                "As {}, each term of the sum is positive.",
+                compare(near.write(signal.expr**2), "<=", length[1]),
+            ),
             say(
                 f"These conditions hold for every {{}} just {_SIDES[direction]} {{}}.",
                 *self.here.args,
             ),
+            uses=(instance("short-coordinates", u=length[1].args[1]),),
         )
 
     def _near(self, setting: Setting, saving: Expr) -> Setting:

@@ -47,6 +47,10 @@ class Finding:
     """How the statement follows from the steps."""
     remark: Prose = ()
     abbreviations: tuple[Term, ...] = ()
+    lemmas: tuple[Term, ...] = ()
+    """What the kernel is to prove first, where it would not soon find the way alone."""
+    uses: tuple[str, ...] = ()
+    """Instances of facts and of general lemmas, to the same end."""
 
 
 @dataclass(frozen=True)

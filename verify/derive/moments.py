@@ -1,8 +1,11 @@
 """Expectation, bias, covariance and risk, as matrices and as sums over the eigenvalues."""
 
+from dataclasses import replace
+
 from verify.derive.building import plus, square, times, without_minus
 from verify.derive.estimator import Estimator
 from verify.derive.findings import Draft, Finding, chain, say
+from verify.derive.lemmas import instance
 from verify.derive.spectrum import WHOLE
 from verify.language.elaborate import builtin
 from verify.language.terms import (
@@ -121,7 +124,13 @@ def scalar_risk(estimator: Estimator) -> Draft:
             (risk, "the two parts above"),
         ),
     ]
-    findings += [_filter(estimator)] if estimator.profiles else []
+    if estimator.profiles:
+        findings.append(_filter(estimator))
+    elif bias.op != "zero":
+        # The kernel cancels inverses in a vector more readily than in its squared length.
+        lemmas = (compare(estimator.moment("bias"), "==", bias),)
+        uses = (instance("equal-lengths", u=estimator.moment("bias"), v=bias),)
+        findings = [replace(finding, lemmas=lemmas, uses=uses) for finding in findings]
     return Draft(tuple(findings), tuple(notes))
 
 

@@ -136,4 +136,5 @@ def _over_all(estimator: Estimator, parameter: Atom) -> Iterator[Finding]:
         (*steps, Step(compare(a, ">=", 0), "term by term")),
         say("So the last term is not negative, and it is zero at this {}.", variable),
         abbreviations=(a, b, c),
+        lemmas=(compare(risk, "==", parabola), compare(a, ">=", 0)),
     )

@@ -50,7 +50,8 @@ def written_out(term: Term) -> Term:
         arguments = tuple(_zero(a) if a.op == "zero" else a for a in node.args)
         return build(node.op, arguments, node.value)
 
-    return transform(term, change)
+    found = transform(term, change)
+    return _zero(found) if found.op == "zero" else found
 
 
 def _zero(like: Term) -> Term:

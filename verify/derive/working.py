@@ -2,7 +2,7 @@
 
 from verify.budget import OutOfBudget, time_limit
 from verify.checking.result import Result
-from verify.derive.checker import Checker
+from verify.derive.checker import check_steps
 from verify.derive.estimator import Estimator
 from verify.derive.existence import slopes
 from verify.derive.findings import Finding, Step, chain
@@ -26,7 +26,7 @@ def working(claim: Claim) -> tuple[tuple[Step, Result], ...]:
         with time_limit(_SECONDS):
             steps = _moments(claim, setting) or _identity(claim.body, setting)
             finding = Finding("working", (), claim.body, setting.conditions, steps)
-            checked = Checker(claim.let).steps(finding)
+            checked = check_steps(finding, claim.let)
     except (OutOfBudget, InputError):
         return ()
     return checked if all(result.proved for _, result in checked) else ()

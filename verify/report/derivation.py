@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from verify.derive.derivation import Checked, Derivation, Part
+from verify.derive.checker import Checked
+from verify.derive.derivation import Derivation, Part
 from verify.derive.findings import Prose
 from verify.language import Term
 from verify.language.terms import compare
@@ -29,8 +30,6 @@ def _summary(derivation: Derivation) -> str:
     verdicts = Counter(item.result.verdict for item in derivation.checked)
     counts = [f"{counted(verdicts['proved'], 'result')} proved for every p"]
     counts += [f"{verdicts[v]} marked {v.upper()}" for v in ("open", "refuted") if verdicts[v]]
-    if steps := sum(not r.proved for item in derivation.checked for _, r in item.steps):
-        counts.append(f"{counted(steps, 'step')} of the written proofs not proved")
     if failed := sum(part.failure is not None for part in derivation.parts):
         counts.append(f"{counted(failed, 'part')} not derived")
     return "; ".join(counts) + "."

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from string import ascii_lowercase
 
-from verify.derive.derivation import Checked, Derivation, Part
+from verify.derive.checker import Checked
+from verify.derive.derivation import Derivation, Part
 from verify.language import Term
 from verify.report.latex.claims import what_is_known
 from verify.report.latex.displays import Chain
