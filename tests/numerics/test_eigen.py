@@ -50,7 +50,8 @@ def test_balls_hold_the_true_spectrum_through_ties_zeros_and_extreme_ranges(seed
         assert all(map(holds, sample.eigenvalues, [v * v for v in positive]))
         assert min(ball.rel_accuracy_bits() for ball in sample.eigenvalues) > 100
         assert all(
-            holds(arb(b), true) for b, true in zip(sample.in_columns(sample.ols), ols, strict=True)
+            holds(arb(b), true)
+            for b, true in zip(sample.padded(sample.in_columns(sample.ols)), ols, strict=True)
         )
 
     escalate(model, inspect)

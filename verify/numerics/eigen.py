@@ -16,6 +16,7 @@ from verify.numerics.arithmetic import MorePrecision, ball_product, magnitude, m
 from verify.numerics.columns import Array
 
 _GUARD_BITS = 24
+_MOST_STEPS = 100
 _PARTED_BITS = 8
 """Eigenvalues are treated apart once their gap is this many bits above the residual."""
 
@@ -60,9 +61,8 @@ class Eigensolver:
         """With about `bits` right bits in every vector, gap and positive eigenvalue."""
         if self._vectors is None:
             self._vectors = _float_vectors(self._at(bits + 2 * _GUARD_BITS))
-        stalled = 0
-        while stalled < 4:
-            before, target = self._known, bits + self._lost + _GUARD_BITS
+        for _ in range(_MOST_STEPS):
+            target = bits + self._lost + _GUARD_BITS
             # Until every eigenvalue is parted, what they need is unknown.
             precision = min(2 * self._known, max(target, self._known + 60)) + _GUARD_BITS
             progress(f"eigenvectors, at {precision * 3 // 10} digits")
@@ -71,7 +71,8 @@ class Eigensolver:
                 found = self._step(self._vectors, matrix, bits)
             if found is not None:
                 return found
-            stalled = stalled + 1 if self._known <= before else 0
+            if precision > self._allowed + 256:
+                break
         raise MorePrecision
 
     def _step(self, vectors: Array, matrix: Array, bits: int) -> Decomposition | None:
@@ -79,7 +80,7 @@ class Eigensolver:
         images, lengths = ball_product(matrix, vectors), (vectors * vectors).sum(axis=0)
         values = midpoints((vectors * images).sum(axis=0) / lengths)
         order = np.argsort(-values, kind="stable")
-        vectors, values, lengths = vectors[:, order], values[order], lengths[order]
+        vectors, values = vectors[:, order], values[order]
         residuals = images[:, order]
         del images
         for residual, row in zip(residuals, vectors, strict=True):
@@ -89,18 +90,19 @@ class Eigensolver:
         reach = max(error, arb(2) ** (top - ctx.prec)) * 2**_PARTED_BITS
         cuts = [j for j in range(1, len(values)) if values[j - 1] - values[j] > reach]
         groups = [slice(*ends) for ends in pairwise([0, *cuts, len(values)])]
-        defects = [_defect(vectors[:, g], lengths[g]) for g in groups]
+        defects = [_defect(vectors[:, g]) for g in groups]
         parted = len(groups) == self._distinct and (self._singular or values[-1] > reach)
+        settled = 0  # the step's entries are below 2**-settled, so it needs that many bits less
         if parted:
             gaps = [values[j - 1] - values[j] for j in cuts] + [values[0 if self._singular else -1]]
             self._lost = top - min(map(magnitude, gaps))
             square = -max(magnitude(_norm(defect)) for defect in defects)
             # A matrix that is itself a ball allows only so many bits.
             wanted = max(min(bits, self._allowed - self._lost), 2 * _PARTED_BITS)
-            if min(known - self._lost, square) >= wanted:
+            if (settled := min(known - self._lost, square)) >= wanted:
                 self._vectors = vectors
                 return _enclose(values, vectors, groups, error, defects)
-        with ctx.workprec(max(ctx.prec - known, 0) + self._lost * (not parted) + 64):
+        with ctx.workprec(max(ctx.prec - settled, 0) + 16):
             step = _newton_step(values, vectors, residuals, groups, defects)
         del residuals
         vectors = midpoints(vectors + step)
@@ -119,10 +121,9 @@ def _norm(entries: Array) -> arb:
         return arb(ball_product(flat, flat.T)[0, 0].abs_upper().sqrt().upper())
 
 
-def _defect(vectors: Array, lengths: Array) -> Array:
+def _defect(vectors: Array) -> Array:
     """I - Q'Q."""
-    gram = lengths[:, None] if len(lengths) == 1 else ball_product(vectors.T, vectors)
-    return np.asarray(np.eye(len(lengths), dtype=int) - gram)
+    return np.asarray(np.eye(vectors.shape[1], dtype=int) - ball_product(vectors.T, vectors))
 
 
 def _float_vectors(matrix: Array) -> Array:
@@ -146,7 +147,11 @@ def _newton_step(
 
 def _rotated(vectors: Array, matrix: Array, centre: arb) -> Array:
     shifted = ball_product(vectors.T, ball_product(matrix, vectors) - vectors * centre)
-    return np.asarray(midpoints(ball_product(vectors, _float_vectors(shifted))))
+    turn = _float_vectors(shifted)
+    # Newton-Schulz steps make the turn orthogonal to all the bits in use.
+    for _ in range((ctx.prec // 48).bit_length()):
+        turn = midpoints(turn + ball_product(turn, _defect(turn)) / 2)
+    return np.asarray(midpoints(ball_product(vectors, turn)))
 
 
 def _enclose(

@@ -70,7 +70,7 @@ def settle(
         return _converted(found, wanted), [note] if vague or numbers.assumed_zero else []
 
     # This much is usually lost on the way, and a second attempt costs more than spare bits do.
-    return escalate(model, attempt, wanted + 48 + 10 * model.rank.bit_length())
+    return escalate(model, attempt, wanted + 48 + 8 * model.rank.bit_length() + model.rank // 5)
 
 
 def _balls(found: Any) -> Iterator[arb]:
