@@ -1,5 +1,7 @@
 """Each fact is true, and defined, at exact points that meet its conditions."""
 
+from pathlib import Path
+
 import pytest
 
 from verify.exact import witness
@@ -32,3 +34,11 @@ def test_the_search_finds_no_counterexample(name):
     rounds = [run_round(FACTS[name].claim, 0, number, 1, 5) for number in range(6)]
     assert sum(each.cases for each in rounds) > 0
     assert not any(each.refuted for each in rounds)
+
+
+def test_the_manual_lists_every_fact_as_it_stands():
+    page = (Path(__file__).parents[2] / "docs" / "trusted.md").read_text(encoding="utf-8")
+    for name, fact in FACTS.items():
+        row = next(line for line in page.splitlines() if line.startswith(f"| `{name}` |"))
+        assert fact.text in row
+        assert fact.where in row

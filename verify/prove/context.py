@@ -16,7 +16,7 @@ from verify.kernel.logic import negate
 from verify.kernel.spectrum import is_filter
 from verify.kernel.translate import Translator
 from verify.language import Term
-from verify.language.terms import FALSE, conjuncts, variable
+from verify.language.terms import FALSE, conjuncts, subterms, variable
 from verify.prove.indices import factors_in
 from verify.prove.lines import Line, SignArgument, assume, by_sign, derived, named_witness
 from verify.prove.refutation import LastResort, Stuck, find_refutation
@@ -206,5 +206,7 @@ def _is_matrix_goal(formula: Term) -> bool:
     if formula.op in ("and", "or", "not"):
         return any(map(_is_matrix_goal, formula.args))
     if formula.op == "compare":
-        return bool(formula.args[0].type.sizes) and formula.value == "!="
+        inverted = (t.args[0] for t in subterms(formula) if t.op in ("inv", "det"))
+        is_denial = bool(formula.args[0].type.sizes) and formula.value == "!="
+        return is_denial or any(t.op == "outer" for t in subterms(*inverted))
     return formula.op in ("pd", "psd") and not is_filter(formula.args[0])

@@ -42,10 +42,22 @@ def _summands(matrix: Term, scale: Term) -> list[tuple[Term, Term]]:
     return [(scale, matrix)]
 
 
+def _nonzero_summands(context: Context, matrix: Term) -> list[tuple[Term, Term]]:
+    return [(c, m) for c, m in _summands(matrix, number(1)) if context.translator.array(m)]
+
+
+def _is_square(matrix: Term) -> bool:
+    return matrix.op == "outer" and matrix.args[0] is matrix.args[1]
+
+
+def _count_squares(context: Context, matrix: Term) -> int:
+    return sum(_is_square(m) for _, m in _nonzero_summands(context, matrix))
+
+
 def split_off_square(context: Context, matrix: Term) -> RankOne | None:
     """Take out a term c·xx', one that is subtracted if there is one."""
-    summands = [(c, m) for c, m in _summands(matrix, number(1)) if context.translator.array(m)]
-    squares = [(c, m) for c, m in summands if m.op == "outer" and m.args[0] is m.args[1]]
+    summands = _nonzero_summands(context, matrix)
+    squares = [(c, m) for c, m in summands if _is_square(m)]
     if not squares or len(summands) == 1:
         return None
     scale, square = max(squares, key=lambda s: bool(context.judge(compare(s[0], "<=", 0))))
@@ -76,7 +88,11 @@ def note_split(context: Context, rank_one: Line) -> None:
 
 def add_rank_one(context: Context, op: str, split: RankOne, distance: int) -> None:
     rest, c, x = split
-    if op == "pd":
+    is_added = op == "pd" and is_filter(rest) and context.judge(compare(c, "<=", 0))
+    if is_added and (known := context.without_matrix_goals().prove(make(op, rest), Effort.LEMMAS)):
+        context.add(known, FAR)
+        line = fact("rank-one-added", A=rest, c=c, x=x)
+    elif op == "pd":
         line = fact("rank-one", A=rest, c=c, x=x)
     else:
         line = fact("rank-one-semidefinite", A=rest, c=c, x=x, z=_preimage(context, rest, x))
@@ -120,7 +136,11 @@ def link_equal_matrices(context: Context, literals: Iterable[Term]) -> None:
     for first, second in combinations(definite, 2):
         (a,), (b,) = first.args, second.args
         alike = first.op == second.op and a.type == b.type and context.translator.array(a - b)
-        if alike and context.first_time("linked", first, second):
+        if (
+            alike
+            and _count_squares(context, a) == _count_squares(context, b)
+            and context.first_time("linked", first, second)
+        ):
             equal = context.without_matrix_goals().prove(compare(a, "==", b), Effort.LEMMAS)
             if equal:
                 _link(context, first, second, equal)

@@ -58,6 +58,8 @@ def _attempts(source: Source, plan: Plan) -> Iterator[tuple[Plan, list[Source]]]
     near, far, is_written = source.near, source.far, source.entry.use or source.entry.by
     if far or is_written:
         yield replace(plan, effort=Effort.LEMMAS, fuel=_FUEL), near
+    if source.entry.claim.uses("resize") and not is_written:
+        return  # a literal fixes p, so the proof belongs to that dimension
     if is_written:
         yield replace(plan, effort=Effort.THOROUGH, fuel=3 * _FUEL), near
     if far:

@@ -3,7 +3,7 @@
 from verify.kernel.logic import invertible
 from verify.kernel.spectrum import is_filter
 from verify.language import Term
-from verify.language.terms import S, X, Y, conjuncts, make, subterms, zero_like
+from verify.language.terms import S, X, Y, conjuncts, make, zero_like
 from verify.prove.algebra import is_array_comparison, letters_of
 from verify.prove.context import FAR, Context, Effort
 from verify.prove.identities import System, combination
@@ -76,7 +76,7 @@ def _system(context: Context, differences: list[Term], stated_regular: list[Term
         if is_filter(matrix):
             wanted = is_short and needs_resolvents
         else:
-            wanted = is_short or matrix in subterms(*differences)
+            wanted = is_short or make("inv", matrix) in in_goals
         if wanted and context.judge(invertible(matrix)):
             equations += _concluded(context, fact("inverse", A=matrix))
     key = "system", *(line.formula for line in equations)

@@ -19,6 +19,9 @@ Linear = dict[int | None, Ratio]
 """A coefficient for each atom that is to be written as a sum, and under None the rest."""
 
 
+_INDEX = variable("each", "int")
+
+
 class Summed(NamedTuple):
     expression: Term
     total: Term
@@ -98,25 +101,22 @@ class Summands:
         index = self.translator.variable_of(trace)
         return {index: self.ring.constant(1), None: -self.translator.scalar(trace)}
 
-    def multipliers(self, form: Linear, constraint: Linear) -> Iterator[Ratio]:
-        """Multiples of a constraint that are worth adding to an expression."""
-        if self.basis == "pc" and None in constraint:
-            yield from self._tangent(form, constraint)
-        for shared in dict.fromkeys((None, *form)):
-            if shared in form and shared in constraint and (shared is None or len(constraint) == 2):
-                yield -form[shared] / constraint[shared]
+    def _term(self, form: Linear) -> Ratio:
+        return self.translator.scalar(apply(self.summed(form).total.args[0], _INDEX))
 
-    def _tangent(self, form: Linear, constraint: Linear) -> Iterator[Ratio]:
+    def vanishes(self, form: Linear) -> bool:
+        """Whether the terms cancel as they stand."""
+        return bool(form.keys() - {None}) and self._term(form).is_zero
+
+    def tangent(self, form: Linear, constraint: Linear) -> Iterator[Ratio]:
         """For a constraint on the trace, the multiple that makes the terms flat at the mean."""
-        index = variable("each", "int")
-        eigenvalue = self.translator.variable_of(make("lam", index))
-        own, line = (
-            self.translator.scalar(apply(self.summed(each).total.args[0], index))
-            for each in (form, constraint)
-        )
+        if self.basis != "pc" or None not in constraint:
+            return
+        eigenvalue = self.translator.variable_of(make("lam", _INDEX))
+        own, line = self._term(form), self._term(constraint)
 
         def moving(value: Ratio) -> set[int]:
-            return {i for i in variables_of(value) if index in self.translator.atoms[i].term.free}
+            return {i for i in variables_of(value) if _INDEX in self.translator.atoms[i].term.free}
 
         line_top, line_bottom = fraction(line)
         parts = [self.ring.ratio(part) for part in coefficients(line_top, eigenvalue)]
@@ -131,6 +131,13 @@ class Summands:
                 multiplier = -slope * self.ring.ratio(line_bottom) / parts[1]
                 if not multiplier.is_zero and not moving(multiplier):
                     yield multiplier
+
+
+def cancelling(form: Linear, constraint: Linear) -> Iterator[Ratio]:
+    """The multiples of a constraint that cancel the expression's constant, or their one sum."""
+    for shared in dict.fromkeys((None, *form)):
+        if shared in form and shared in constraint and (shared is None or len(constraint) == 2):
+            yield -form[shared] / constraint[shared]
 
 
 def _has_range(each: Term, start: Term, stop: Term) -> bool:

@@ -11,11 +11,12 @@ from verify.prove.algebra import tidy, variables_of
 from verify.prove.context import FAR, Context, Effort
 from verify.prove.lines import Line, axiom, derived
 from verify.prove.patterns import shapes
-from verify.prove.summands import Linear, Summands
+from verify.prove.summands import Linear, Summands, cancelling
 from verify.prove.targets import Target, find_targets
 
 _PASSES = 4
 _MAX_TO_PAIR = 4
+_MAX_TO_BOUND = 3
 _MAX_STRICT_TERMS = 5
 
 
@@ -28,12 +29,18 @@ class Termwise:
 
     def refute(self) -> Line | None:
         targets = find_targets(self.context, self.summands)
-        for target in targets[1:]:
-            self._bound_terms(target.form)
+        # Two statements often say the same in other words, which a glance at the terms shows.
+        for form, _ in self._attempts(targets, tangents=False):
+            is_shown = self.summands.vanishes(form) and self._show(form, "sum-zero", self.effort)
+            if is_shown and (contradiction := self._close(self.context)):
+                return contradiction
+        for form, _ in targets[1:]:
+            if len(form) <= _MAX_TO_BOUND:
+                self._bound_terms(form)
         # Each sum that is shown to have a sign may help an earlier attempt, so they start again.
         for _ in range(_PASSES if targets else 0):
             before = len(self.context.lines)
-            for target in self._attempts(targets):
+            for target in self._attempts(targets, tangents=True):
                 if contradiction := self._attempt(target):
                     return contradiction
                 if len(self.context.lines) > before:
@@ -49,7 +56,7 @@ class Termwise:
     def _close(self, context: Context) -> Line | None:
         return context.workspace.refute(context, Effort.LEMMAS)
 
-    def _attempts(self, targets: list[Target]) -> Iterator[Target]:
+    def _attempts(self, targets: list[Target], *, tangents: bool) -> Iterator[Target]:
         yield from targets
         pairs = [(own, other.form) for own, other in permutations(targets[:_MAX_TO_PAIR], 2)]
         centred = self.summands.centred_eigenvalues()
@@ -59,7 +66,8 @@ class Termwise:
             pairs += [(own, centred) for own in targets[:2]]
         zero = self.ring.constant(0)
         for (form, signs), other in pairs:
-            for weight in self.summands.multipliers(form, other):
+            tangent = self.summands.tangent(form, other) if tangents else ()
+            for weight in (*tangent, *cancelling(form, other)):
                 both = {a: form.get(a, zero) + weight * other.get(a, zero) for a in (*form, *other)}
                 yield Target({atom: c for atom, c in both.items() if not c.is_zero}, signs)
 

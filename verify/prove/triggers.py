@@ -42,11 +42,11 @@ def _patterns(
                 atom = translator.atoms[index]
                 if atom.term.op in ("abs", "sqrt"):
                     found.update(dict.fromkeys(_patterns(translator, atom.term.args, variables)))
-                elif atom.term.op not in ("var", "if", "min", "max"):
+                elif atom.term.op not in ("var", "qstar", "if", "min", "max"):
                     found[shapes(translator, atom)[0]] = None
         elif term.op in ("within", "pd", "psd"):
             found[(term,)] = None
-    return [shape for shape in found if _mentioned(shape, variables)]
+    return [shape for shape in found if _mentioned(shape, variables) or not variables]
 
 
 def _mentioned(shape: Shape, variables: frozenset[Term]) -> frozenset[Term]:
@@ -65,8 +65,6 @@ def _covering(patterns: list[Shape], variables: frozenset[Term]) -> tuple[Shape,
 def lemma_triggers(claim: Claim) -> tuple[Trigger, ...]:
     """An equation is used wherever its left side occurs, an inequality where all its parts do."""
     translator, variables = Translator(), frozenset(claim.variables)
-    if not variables:
-        return (Trigger(()),)
     stated = [normal_form(expand(condition, OPAQUE)) for condition in claim.conditions]
     conditions = _patterns(translator, [x for c in stated for x in _literals(c)], variables)
     triggers: dict[Trigger, None] = {}
@@ -87,7 +85,7 @@ def lemma_triggers(claim: Claim) -> tuple[Trigger, ...]:
                 recurs = any(s not in chosen and signature(s) in forms for s in everything)
                 triggers[Trigger(chosen, recurs=recurs)] = None
                 break
-    return tuple(triggers)
+    return tuple(triggers) or (() if variables else (Trigger(()),))
 
 
 @lru_cache(maxsize=2000)
