@@ -54,6 +54,15 @@ def underlined(message):
         ("lam(k/2) > 0", "must be an integer", "lam(k/2)"),
         ("pls(sigma2) == s", "must be an integer", "pls(sigma2)"),
         ("(1 + sigma2)**k > 1", "`k in Integer`", "(1 + sigma2)**k"),
+        ("lam(2*k) > 0", "`k in Integer`", "lam(2*k)"),
+        ("pls(2*k) == s", "`k in Integer`", "pls(2*k)"),
+        ("2²³ == 256", "with `**`", "²³"),
+        ("k².5 > 0", "with `**`", "²."),
+        (
+            "max(j for i in range(3) for j in range(i)) > 0",
+            "one `for`",
+            "max(j for i in range(3) for j in range(i))",
+        ),
         ("k**(1/3) > 0", "exponent", "k**(1/3)"),
         ("ols[1] > 0", "no subscripts", "ols[1]"),
         ("k % 2 == 0", "the operators are", "k % 2"),
@@ -128,6 +137,10 @@ def test_fault_in_a_definition(let, cause, place):
     assert cause in message
     assert "  let: " in message
     assert underlined(message) == place
+
+
+def test_no_letter_is_an_integer_for_being_an_exponent():
+    assert "`r in Integer`" in refusal("(1 + k)**r >= 1 + r*k", "k > 0, 0 <= r <= 2")
 
 
 def test_text_is_never_run(tmp_path):

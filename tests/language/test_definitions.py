@@ -36,7 +36,6 @@ FACTORIAL = "f(j) = 1 if j == 0 else j*f(j - 1)"
         ("g(3)", [FACTORIAL, "g(j) = 0 if j == 0 else f(j) + g(j - 1)"], 9),
         ("g(0)", "g(k) = diff(var(ridge(k)), k)", Fraction(-17, 4)),
         ("g(3*sigma2)", "g(k) = diff(k**2, k)", 12),
-        ("slope(sigma2**3, sigma2)", "slope(f, k) = diff(f, k)", 12),
     ],
 )
 def test_value(text, let, value):
@@ -51,9 +50,10 @@ def test_a_variable_and_a_definition_may_share_a_name():
     assert MODEL.value("a*a(2)", let="a(j) = j + 1", a=5) == 15
 
 
-def test_recursion_is_undefined_past_its_bound():
+@pytest.mark.parametrize("text", ["f(-1)", "var(ols + f(-1)*beta)", "diff(f(-1) + sigma2, sigma2)"])
+def test_recursion_is_undefined_past_its_bound(text):
     with pytest.raises(Undefined):
-        MODEL.value("f(-1)", let=FACTORIAL)
+        MODEL.value(text, let=FACTORIAL)
     with pytest.raises(Undefined):
         MODEL.value("f(3)", let="f(j) = 1 if j == 0 else f(j - 2)")
 
@@ -102,6 +102,7 @@ def test_calculus_on_values_that_a_recursion_hides_is_refused(text, let):
         parse_claim(text, let=let)
 
 
-def test_a_derivative_that_could_be_partial_or_total_is_refused():
+@pytest.mark.parametrize("formula", ["a*b", "b**2", "var(ridge(b) + a*beta)"])
+def test_a_derivative_that_could_be_partial_or_total_is_refused(formula):
     with pytest.raises(InputError, match="ambiguous"):
-        parse_claim("h(k, k) > 0", "k > 0", "h(a, b) = diff(a*b, a)")
+        parse_claim("h(k, k) > 0", "k > 0", f"h(a, b) = diff({formula}, a)")

@@ -141,6 +141,8 @@ def generate(rng):
     """A claim. Raises `InputError` now and then, as for a parameter that is tied to the data."""
     text = fill(pick(COMPARISONS if rng.random() < 0.6 else LAWS, rng), rng)
     conditions = [pick(CONDITIONS[v], rng) for v in CONDITIONS if re.search(rf"\b{v}\b", text)]
+    if "**q" in text and "q in Integer" not in conditions:
+        conditions.append("q in Integer")
     if rng.random() < 0.25:
         conditions.insert(0, pick(EXTRA_CONDITIONS, rng))
     where = ", ".join(conditions)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from verify.language.definitions import read_definitions
 from verify.language.elaborate import Elaborator, Extra, RetryWithIntegers
 from verify.language.functions import CONSTANTS
+from verify.language.indices import used_as_indices
 from verify.language.limits import MAX_DIMENSION
 from verify.language.moments import refuse_tied_parameters
 from verify.language.names import is_variable_name
@@ -77,6 +78,7 @@ def parse_expression(
     listed = given.parse() if where.strip() else ast.Tuple([])
     nodes = listed.elts if isinstance(listed, ast.Tuple) else [listed]
     integers: set[str] = set()
+    doubts: dict[str, Exception] = {}
     while True:
         try:
             conditions = _conditions(nodes, given, elaborator, integers)
@@ -84,6 +86,12 @@ def parse_expression(
             break
         except RetryWithIntegers as retry:
             integers |= retry.names
+            doubts |= retry.doubts
+    if doubts:
+        for name in sorted(
+            doubts.keys() - used_as_indices(body, *conditions, *elaborator.variables.values())
+        ):
+            raise doubts[name]
     _refuse_conflicting_literals([*conditions, body], source)
     try:
         refuse_tied_parameters([*conditions, body])

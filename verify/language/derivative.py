@@ -39,6 +39,8 @@ def _requirements(term: Term, found: dict[Term, set[object]]) -> set[object]:
             needs.add(("lam", index))
         case (("unit" | "minimum" | "maximum"), _):
             needs.add(term)
+        case "call", (head, *_) if head.op == "lambda":
+            needs = {term}
         case "resize", (inner, *sizes):
             needs.update(zip(inner.type.sizes, sizes, strict=True))
         # What is needed only in a branch, or only over a range, is not needed everywhere.

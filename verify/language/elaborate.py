@@ -43,8 +43,10 @@ _CALCULUS = ("diff", "mean", "cov", "var")
 class RetryWithIntegers(Exception):
     """These variables turned out to be indices."""
 
-    def __init__(self, names: set[str]) -> None:
+    def __init__(self, names: set[str], doubts: dict[str, Exception]) -> None:
         self.names = names
+        self.doubts = doubts
+        """The refusal for each name that this use alone does not make an integer."""
 
 
 @dataclass(frozen=True)
@@ -108,7 +110,13 @@ class Elaborator:
 
     def _place(self, failure: IllFormed, node: ast.expr, scope: Scope) -> Exception:
         if isinstance(failure, NotAnIndex) and failure.names and failure.names <= self._may_retype:
-            return RetryWithIntegers(failure.names)
+            if scope.builtin:
+                return failure
+            advice = "this needs an integer; if `{0}` is one, write `{0} in Integer` in `for`"
+            doubts: dict[str, Exception] = {
+                name: scope.source.error(node, advice.format(name)) for name in failure.doubtful
+            }
+            return RetryWithIntegers(failure.names, doubts)
         # A fault inside a built-in definition is shown at the user's call of it.
         return failure if scope.builtin else scope.source.error(node, str(failure))
 
@@ -233,8 +241,6 @@ class Elaborator:
                 return None
         parameter = fresh(name, "real", self._in_scope(scope))
         function = self.term(formula, replace(scope, local={**scope.local, name: parameter}))
-        if parameter not in function.free:
-            return None
         if at.op == "var" and at.type == parameter.type:
             if at in function.free:
                 raise IllFormed(
@@ -248,6 +254,9 @@ class Elaborator:
     ) -> Term:
         if not loops:
             return self.term(element, scope)
+        if op in ("minimum", "maximum") and len(loops) > 1:
+            # Nested, they would be undefined wherever one inner range is empty.
+            raise IllFormed("min and max take one `for`; nest them if no inner range is empty")
         match loops[0]:
             case ast.comprehension(
                 target=ast.Name(id=name),

@@ -1,24 +1,25 @@
 """Which variables are integers: those that are used as an index."""
 
-from verify.language.terms import Term
-from verify.language.typing_rules import INT, REAL, IllFormed
+from verify.language.terms import Term, subterms
+from verify.language.typing_rules import INT, RANGED, REAL, IllFormed
 
-# `(1 + k)**d` for `d >= 0` speaks of real d. Reading d as an integer would prove something else.
-_COUNTING_LETTERS = "ijlmqru"
 _WHOLE_OF_WHOLES = ("add", "sub", "mul", "neg", "abs", "min", "max")
 
 
 class NotAnIndex(IllFormed):
     """A real term stands where an integer must. It would be one if the variables `names` were."""
 
-    def __init__(self, term: Term, names: set[str]) -> None:
+    def __init__(self, term: Term, names: set[str], doubtful: set[str]) -> None:
         super().__init__(f"an index must be an integer, and `{term}` need not be one")
         self.names = names
+        self.doubtful = doubtful
+        """Those that the writer may mean to be real, like r in `k**r` and d in `lam(2*d)`."""
 
 
 def index(term: Term) -> Term:
     if term.type == REAL:
-        raise NotAnIndex(term, _real_variables(term))
+        names = _real_variables(term)
+        raise NotAnIndex(term, names, names - _plain_variables(term))
     if term.type != INT:
         raise IllFormed(f"an index must be an integer, not {term.type}")
     return term
@@ -28,10 +29,24 @@ def exponent_index(term: Term) -> Term:
     if term.type != REAL:
         return index(term)
     names = _real_variables(term)
-    if others := sorted(name for name in names if name[0] not in _COUNTING_LETTERS):
-        advice = f"declare `{others[0]} in Integer` if it is one"
-        raise IllFormed(f"a variable exponent must be an integer; {advice}")
-    raise NotAnIndex(term, names)
+    raise NotAnIndex(term, names, names)
+
+
+def used_as_indices(*terms: Term) -> set[str]:
+    """The variables that stand, unscaled, in an index, a size or the end of a range."""
+    places: list[Term] = []
+    for term in subterms(*terms):
+        if term.op in ("lam", "pc", "unit", "krylov", "var"):
+            places += term.args
+        elif term.op in (*RANGED, "call"):
+            places += term.args[1:]
+    return {name for place in places if place.type == INT for name in _plain_variables(place)}
+
+
+def _plain_variables(term: Term) -> set[str]:
+    passed = ("var", "add", "sub", "neg", "abs", "min", "max", "if", "guard", "named")
+    parts = subterms(term, within=lambda part: part.op in passed)
+    return {part.name for part in parts if part.op == "var"}
 
 
 def _real_variables(term: Term) -> set[str]:

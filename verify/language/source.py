@@ -40,6 +40,8 @@ class Source:
         self._code = "".join(pieces)
         self._columns = [start + at for at, piece in enumerate(pieces) for _ in piece]
         self._columns.append(len(self.text))
+        if power := re.search(r"[²³](?:[²³\d]|\.(?!T))", self.text):
+            raise self.error_at(*power.span(), "write this power with `**`")
         for column, character in enumerate(self.text):
             # A comment would silently drop the rest of the line.
             if character == "#" or not character.isprintable():

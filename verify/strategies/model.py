@@ -34,9 +34,16 @@ class Model(Point):
         self, text: str, let: str | Sequence[str], values: dict[str, Any], *, is_claim: bool
     ) -> Value:
         point = Point({**self, **values}) if values else self
-        variables = (name for name in values if name not in _OWN_NAMES)
-        where = ", ".join(_declaration(name, point.shape(name)) for name in variables)
         lines = (let,) if isinstance(let, str) else tuple(let)
+        # An int is declared as one, unless the formula may differentiate in it.
+        has_diff = any("diff" in line for line in (text, *lines))
+        where = ", ".join(
+            f"{name} in Integer"
+            if isinstance(value, int) and not has_diff
+            else _declaration(name, point.shape(name))
+            for name, value in values.items()
+            if name not in _OWN_NAMES
+        )
         return evaluate(_read(text, where, lines, is_claim), point)
 
     def __reduce__(self) -> tuple[Any, ...]:
