@@ -21,7 +21,7 @@ def text(name, result):
     return derived(name)[result].entry.text
 
 
-@pytest.mark.parametrize("name", [*NAMED, "typed-out", "target", "modified-ridge", "yang-chang"])
+@pytest.mark.parametrize("name", [*NAMED, "typed-out", "target", "modified-ridge", "rows"])
 def test_every_result_and_step_is_proved(name):
     derivation = derived(name)
     steps = [result for item in derivation.checked for _, result in item.steps]
@@ -69,7 +69,7 @@ def test_known_estimators_are_recognised():
     assert {"liu2003(k, k)", "kibria_lukman(k)"} <= set(derived("typed-out").same_as)
     assert "liu2003(k, k)" in derived("kibria_lukman").same_as
     assert derived("modified-ridge").same_as[0] == "ridge(k*(1 + d))"
-    assert derived("yang-chang").same_as == derived("almost_unbiased_ridge").same_as == []
+    assert derived("almost_unbiased_ridge").same_as == []
 
 
 def test_a_name_means_nothing():

@@ -76,7 +76,7 @@ def test_any_text_compiles(tmp_path):
 
 
 @needs_tex
-@pytest.mark.parametrize("name", [*NAMED, "target", "yang-chang"])
+@pytest.mark.parametrize("name", [*NAMED, "target", "rows"])
 def test_a_derivation_compiles(name, tmp_path):
     assert complaints_about(derived(name).latex(), tmp_path) == []
 

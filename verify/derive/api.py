@@ -6,6 +6,7 @@ from verify.budget import OutOfBudget, time_limit
 from verify.checking.settings import DEFAULT_SECONDS, Settings
 from verify.derive.checker import check
 from verify.derive.derivation import Derivation, Part, plain
+from verify.derive.estimator import NowhereDefined
 from verify.derive.moments import filter_of
 from verify.derive.outline import Outline, Task
 from verify.derive.statements import written_out
@@ -60,6 +61,10 @@ def _part(task: Task, let: tuple[str, ...], limit: float) -> Part:
         return Part(task.section, task.title, checked, draft.notes)
     except OutOfBudget as failure:
         return Part(task.section, task.title, failure=str(failure))
+    except ZeroDivisionError:
+        return Part(task.section, task.title, failure="a denominator is always zero")
+    except NowhereDefined:
+        raise
     except InputError as failure:
         # The user's text has been read, so this is a formula past the limits of the language.
         return Part(

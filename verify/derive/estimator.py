@@ -8,12 +8,17 @@ from verify.derive.algebra import NOISE, ZERO, Atom, Expr, factored, tidy
 from verify.derive.building import apply, plus, square, times, without_minus
 from verify.derive.setting import Piecewise, Setting
 from verify.derive.spectrum import WHOLE, Block, NotSpectral, blocks_of
+from verify.derive.statements import written_out
 from verify.errors import InputError
 from verify.language.elaborate import builtin
 from verify.language.moments import linear_part
 from verify.language.rewrite import substitute
 from verify.language.terms import BETA, MODEL, OLS, SIGMA2, S, Term, X, Y, make, subterms, zero_like
 from verify.language.typing_rules import REAL
+
+
+class NowhereDefined(InputError):
+    """The formula is not an estimator at all."""
 
 
 @dataclass(frozen=True)
@@ -46,28 +51,23 @@ class Estimator:
         return builtin(name, self.term)
 
     @cached_property
-    def _formula(self) -> Term:
-        """Its formula, in S and ols alone if it can be."""
-        return self.setting.simplify(self.term) if X in self.term.free else self.term
-
-    @cached_property
     def profiles(self) -> tuple[Profile, ...]:
         """One for each block of coordinates; none if C is not a function of S."""
         return self.profiles_beside(self)
 
     def profiles_beside(self, other: "Estimator") -> tuple[Profile, ...]:
         """On blocks that suit both estimators."""
-        formulas = sorted((self._formula, other._formula), key=repr)
+        formulas = sorted((self.term, other.term), key=repr)
         try:
             return tuple(map(self._profile, blocks_of(*formulas)))
         except NotSpectral:
             return ()
         except ZeroDivisionError:
-            raise InputError(f"`{self.term}` divides by zero, whatever the data") from None
+            raise NowhereDefined(f"`{written_out(self.term)}` always divides by zero") from None
 
     def _profile(self, block: Block) -> Profile:
         setting = self.setting
-        value = setting.coordinates(block)(self._formula)
+        value = setting.coordinates(block)(self.term)
         observed, true = setting.coordinate(OLS), setting.coordinate(BETA)
         factor, offset = tidy(value.diff(observed)), tidy(value.xreplace({observed: ZERO}))
         bias = tidy((factor - 1) * true + offset)
@@ -86,20 +86,20 @@ class Estimator:
 
     @cached_property
     def data(self) -> Term:
-        return Y if Y in self._formula.free else OLS
+        return Y if Y in self.term.free else OLS
 
     @cached_property
     def matrix(self) -> Term:
         if self.profiles:
             return self.setting.array(self.pieces(lambda p: p.filter))
-        return self.setting.simplify(linear_part(self._formula)[1])
+        return self.setting.simplify(linear_part(self.term)[1])
 
     @cached_property
     def offset(self) -> Term:
         if self.profiles:
             return self.setting.array(self.pieces(lambda p: p.offset), OLS)
         zeros = {OLS: zero_like(OLS), Y: zero_like(Y)}
-        return self.setting.simplify(substitute(self._formula, zeros))
+        return self.setting.simplify(substitute(self.term, zeros))
 
     def at(self, data: Term) -> Term:
         """C @ data + c."""

@@ -25,7 +25,7 @@ from verify.derive.moments import equation
 from verify.derive.setting import Setting
 from verify.derive.spectrum import WHOLE
 from verify.language.elaborate import builtin
-from verify.language.terms import OLS, Term, compare, make
+from verify.language.terms import BETA, OLS, Term, compare, make
 
 _SIDES = {1: "above", -1: "below"}
 
@@ -149,6 +149,7 @@ class _OlsPoint:
                 break
         else:
             return None
+        signal_vector = length[1].args[1]
         small = below_noise([(WHOLE, bound * signal.expr**2)], near, "<")
         gain = near.total([(WHOLE, NOISE / eigenvalue - profile.risk)])
         steps = chain(self.better.args[1] - self.risk, (gain, "sums over the eigenvalues"))
@@ -169,7 +170,7 @@ class _OlsPoint:
                 f"These conditions hold for every {{}} just {_SIDES[direction]} {{}}.",
                 *self.here.args,
             ),
-            uses=(instance("short-coordinates", u=length[1].args[1]),),
+            uses=() if signal_vector is BETA else (instance("short-coordinates", u=signal_vector),),
         )
 
     def _near(self, setting: Setting, saving: Expr) -> Setting:

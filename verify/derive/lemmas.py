@@ -30,7 +30,7 @@ LEMMAS = (
         "u in Vector",
     ),
 )
-# A bound such as k < 1/lam(1) says little to the finders until they know that eigenvalues are positive.
+# A bound such as k < 1/lam(1) says little to the finders until they know that lam(1) > 0.
 EXTREME_EIGENVALUES = ("eigenvalues with i = 1, j = 1", "eigenvalues with i = p, j = p")
 
 

@@ -1,13 +1,15 @@
 """The user's request, read and checked, and the parts of the section that answers it."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
 
+from verify.budget import OutOfBudget
 from verify.derive.dominance import dominance
 from verify.derive.estimator import Estimator
 from verify.derive.existence import existence, slopes
-from verify.derive.findings import Draft, Prose, say
+from verify.derive.findings import Draft, Finding, Prose, Step, say
 from verify.derive.moments import matrix_moments, scalar_risk
 from verify.derive.optimum import optimal_parameters
 from verify.derive.recognition import known_forms
@@ -20,7 +22,18 @@ from verify.language.functions import labelled
 from verify.language.moments import refuse_tied_parameters
 from verify.language.rewrite import fresh
 from verify.language.source import Source
-from verify.language.terms import MODEL, OLS, Term, compare, conjunction, subterms, variable
+from verify.language.terms import (
+    MODEL,
+    OLS,
+    S,
+    Term,
+    X,
+    Y,
+    compare,
+    conjunction,
+    subterms,
+    variable,
+)
 from verify.language.typing_rules import INT, IllFormed, same_shape
 
 _USUAL = {"ols": "OLS", "ridge": "ridge", "liu": "Liu"}
@@ -54,11 +67,19 @@ class Outline:
         self.claim = claims[0]
         self.taken = [term for c in claims for term in (c.body, *c.variables)]
         self.taken += [variable(name) for name in read_definitions(let)]
+        self._restated: list[Term] = []
         self.term = self._with_name("estimator", self.claim)
         self.rivals = {c.text.strip(): self._with_name("rival", c) for c in claims[1:]}
 
     def _with_name(self, name: str, claim: Claim) -> Term:
         term = claim.body
+        if X in term.free:
+            simpler = term
+            with suppress(OutOfBudget, IllFormed, ZeroDivisionError):
+                simpler = Setting((), self.taken).simplify(term)
+            if simpler.free.isdisjoint((X, Y)):
+                self._restated.append(compare(term, "==", simpler))
+                term = simpler
         if term.op in ("named", "var"):
             return term
         sizes = {size for v in claim.variables for size in v.type.sizes}
@@ -80,7 +101,17 @@ class Outline:
     def estimator(self) -> Estimator:
         return Estimator(self.term, self._setting(self.term))
 
+    def _in_terms_of_s(self) -> Draft:
+        """What was given in X and y is derived in S and ols, once it is proved to be the same."""
+        findings = []
+        for position, equation in enumerate(self._restated):
+            name = f"in-terms-of-S-{position + 1}" if position else "in-terms-of-S"
+            steps = (Step(equation, "normal equations"),)
+            findings.append(Finding(name, (), equation, self._setting(equation).conditions, steps))
+        return Draft(tuple(findings))
+
     def tasks(self) -> Iterator[Task]:
+        yield Task("Moments", say("in terms of {}", S), self._in_terms_of_s)
         for section, title, derive in (
             ("Moments", "moments", matrix_moments),
             ("Moments", "risk", scalar_risk),

@@ -49,9 +49,7 @@ class Setting:
         self.region = Region(self.conditions, self.eigenvalue)
         self.write = Writer(self.region, self.eigenvalue)
         self._write_array = Writer(self.region, self.eigenvalue, as_matrix=True)
-        self.simplify = Simplifier(
-            self.write, self.equal, {c.args[0] for c in links if c.op in ("pd", "psd")}
-        )
+        self.simplify = Simplifier(self.write, self.equal)
 
     def assuming(self, *conditions: Term) -> "Setting":
         return Setting((*self.conditions, *conditions), self.taken)

@@ -20,8 +20,7 @@ _MOST_WORDS = 400
 class Simplifier:
     """`equal` maps a matrix to what the conditions say that it is."""
 
-    def __init__(self, writer: Writer, equal: dict[Term, Term], symmetric: set[Term]) -> None:
-        self._symmetric = {S, *symmetric}
+    def __init__(self, writer: Writer, equal: dict[Term, Term]) -> None:
         self._writer = writer
         self._equal = equal
         self._inverted: dict[Term, Words] = {}
@@ -84,7 +83,7 @@ class Simplifier:
 
     def _transposed(self, words: Words) -> Words:
         def flipped(letter: Term) -> Term:
-            if letter in self._symmetric or letter.op == "diag":
+            if letter is S or letter.op == "diag":
                 return letter
             if letter in self._inverted:
                 return next(iter(self._inverse(letter.args[0].T)))[0]
