@@ -54,8 +54,6 @@ def underlined(message):
         ("lam(k/2) > 0", "must be an integer", "lam(k/2)"),
         ("pls(sigma2) == s", "must be an integer", "pls(sigma2)"),
         ("(1 + sigma2)**k > 1", "`k in Integer`", "(1 + sigma2)**k"),
-        ("lam(2*k) > 0", "`k in Integer`", "lam(2*k)"),
-        ("pls(2*k) == s", "`k in Integer`", "pls(2*k)"),
         ("2²³ == 256", "with `**`", "²³"),
         ("k².5 > 0", "with `**`", "²."),
         (

@@ -106,10 +106,10 @@ def test_other_true_claims(text, where, highest):
         ("trace(I - X @ inv(S) @ X.T) < 3", "", 1),
         ("norm2(ones) < 1000", "", 1),
         # An index that is unbounded is never cut short.
-        ("2**j < 10**60", "j >= 0", 1),
+        ("2**j < 10**60", "j in Integer, j >= 0", 1),
         ("sum(1 for i in range(j)) < 1000", "j >= 0", 1),
         ("j > -1000", "j in Integer", 1),
-        ("k**j != -k or k == 0", "k in Real, j >= 1", 1),
+        ("k**j != -k or k == 0", "k in Real, j in Integer, j >= 1", 1),
     ],
 )
 def test_other_false_claims(text, where, false_at):

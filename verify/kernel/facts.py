@@ -29,6 +29,9 @@ _KRYLOV = "A in Matrix(p, p), x in Vector"
 FACTS = {
     # The model.
     "model": Fact("the model", "1 <= p < n and 0 <= qstar <= p and sigma2 > 0"),
+    "metric": Fact(
+        "S and its inverse are positive definite", "pd(S) and pd(inv(S)) and psd(S) and psd(inv(S))"
+    ),
     "normal-equations": Fact("the definitions of S and s", "X.T @ X == S and X.T @ y == s"),
     "ones": Fact("the definition of the vector of ones", "norm2(ones) == n"),
     "moments": Fact("the moments of an affine estimator"),
@@ -43,8 +46,13 @@ FACTS = {
     ),
     "definite": Fact(
         "the definition of positive definite",
-        "psd(A) and det(A) > 0 and (norm2(x, A) > 0 or x == 0)",
+        "norm2(x, A) > 0 or x == 0 and norm2(x, A) == 0",
         f"{_SQUARE}, {_VECTOR}, pd(A)",
+    ),
+    "definite-regular": Fact(
+        "a positive definite matrix is symmetric and regular",
+        "psd(A) and A.T == A and det(A) > 0",
+        f"{_SQUARE}, pd(A)",
     ),
     "semidefinite": Fact(
         "the definition of positive semidefinite",
@@ -58,13 +66,23 @@ FACTS = {
     ),
     "rank-one": Fact(
         "the rank-one lemma",
-        "iff(pd(A - c*outer(x, x)), c*norm2(x, inv(A)) < 1)"
-        " and iff(psd(A - c*outer(x, x)), c*norm2(x, inv(A)) <= 1)",
-        f"{_SQUARE}, {_VECTOR}, c in Real, pd(A)",
+        "iff(pd(A - c*outer(x, x)), pd(A) and c*norm2(x, inv(A)) < 1)",
+        f"{_SQUARE}, {_VECTOR}, c >= 0 or pd(A)",
+    ),
+    "rank-one-added": Fact(
+        "adding a square keeps a matrix definite",
+        "pd(A - c*outer(x, x))",
+        f"{_SQUARE}, {_VECTOR}, c <= 0, pd(A)",
+    ),
+    "rank-one-semidefinite": Fact(
+        "the rank-one lemma, semidefinite form",
+        "iff(psd(A - c*outer(x, x)), c*dot(x, z) <= 1)",
+        f"{_SQUARE}, {_VECTOR}, z in Vector(m), c in Real, psd(A), A @ z == x",
     ),
     "diagonal": Fact(
         "the definition of diag",
-        "diag(A) @ unit(j, m) == norm2(unit(j, m), A)*unit(j, m) and norm2(unit(j, m)) == 1",
+        "diag(A) @ unit(j, m) == norm2(unit(j, m), A)*unit(j, m) and norm2(unit(j, m)) == 1"
+        " and (norm2(unit(j, m), A) != 0 or det(diag(A)) == 0)",
         f"{_SQUARE}, 1 <= j <= m",
     ),
     "diagonal-trace": Fact("the definition of the trace", "trace(diag(A)) == trace(A)", _SQUARE),
@@ -85,6 +103,16 @@ FACTS = {
         "the eigenvectors are orthogonal",
         "dot(pc(i), pc(j)) == 0",
         "1 <= i <= p, 1 <= j <= p, i != j",
+    ),
+    "eigenbasis": Fact(
+        "the eigenvectors are a basis",
+        "x == 0 or any(dot(pc(i), x) != 0 for i in range(1, p + 1))",
+        "x in Vector",
+    ),
+    "eigenbasis-images": Fact(
+        "a matrix is known by what it does to a basis",
+        "A == 0 or any(A @ pc(j) != 0 for j in range(1, p + 1))",
+        "A in Matrix(p, p)",
     ),
     "parseval": Fact(
         "Parseval's identity",
@@ -108,6 +136,9 @@ FACTS = {
         f"{_SPACE}, z in Vector(l), a in Real, b in Real, within(x, W), within(z, W)",
     ),
     # Krylov spaces, by definition.
+    "krylov-zero": Fact(
+        "a Krylov space holds zero", "within(x, krylov(q))", "x in Vector, q >= 0, x == 0"
+    ),
     "krylov-start": Fact(
         "a Krylov space holds s", "within(s, krylov(q, A))", "A in Matrix(p, p), q >= 1"
     ),

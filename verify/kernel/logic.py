@@ -24,7 +24,7 @@ from verify.language.terms import (
 )
 from verify.language.typing_rules import INT, linear_form
 
-# The facts about Krylov spaces speak of these by name, so they stay closed until a proof opens them.
+# The facts about Krylov spaces speak of these by name, so they stay closed unless opened.
 OPAQUE = ("pls", "snr", "pivot", "coupling")
 
 _cached = lru_cache(maxsize=50_000)
@@ -119,6 +119,12 @@ def invertible(term: Term) -> Term:
     return compare(term if term.type.is_scalar else make("det", term), "!=", 0)
 
 
+def power_exists(base: Term, exponent: Term) -> Term:
+    if exponent.op == "num":
+        return TRUE if exponent.value >= 0 else invertible(base)
+    return either(compare(exponent, ">=", 0), invertible(base))
+
+
 @_cached
 def defined(term: Term) -> Term:
     """Holds wherever a number, vector or matrix is defined.
@@ -150,8 +156,8 @@ def defined(term: Term) -> Term:
             return TRUE
         case ("div", (_, divisor)) | ("inv", (divisor,)):
             own = invertible(divisor)
-        case "pow", (base, exponent) if exponent.op != "num" or exponent.value < 0:
-            own = either(compare(exponent, ">=", 0), invertible(base))
+        case "pow", (base, exponent):
+            own = power_exists(base, exponent)
         case ("sqrt", (inner,)) | ("krylov", (inner, _, _)):
             own = compare(inner, ">=", 0)
         case (("lam" | "pc"), (index,)):

@@ -15,7 +15,7 @@ from verify.budget import OutOfBudget, check_time
 from verify.kernel.errors import require
 from verify.kernel.logic import between, invertible
 from verify.kernel.polynomials import Ratio, Ring
-from verify.kernel.spectrum import coordinate, eigenvalue
+from verify.kernel.spectrum import coordinate, eigenvalue, is_filter
 from verify.kernel.words import (
     COLUMN,
     LETTER_S,
@@ -219,7 +219,7 @@ class Normaliser:
                 if (word := next(iter(inner))) in swapped:
                     return swapped[word]
             transposed_key = "inv", self.array_key(self.transposed(inner), term.type.sizes)
-        if term.op == "diag" or eigenvalue(term, number(1)):
+        if term.op == "diag" or is_filter(term):
             transposed_key = key
         return (self.alphabet.letter(term, key, transposed_key),)
 
@@ -247,7 +247,7 @@ class Normaliser:
         return total
 
     def _simplified(self, word: Word) -> tuple[Word, Ratio]:
-        """Cancel S against its inverse, and let an eigenvector absorb the functions of S beside it."""
+        """Cancel S against its inverse, and let an eigenvector absorb functions of S."""
         letters, scale = list(cancelled(word)), self._one
         for shape, side in ((COLUMN, -1), (ROW, 1)):
             while (at := self.alphabet.find(tuple(letters), shape)) is not None:

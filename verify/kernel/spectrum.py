@@ -7,10 +7,10 @@ has the eigenvectors of S, and its eigenvalues come from the same formula applie
 from functools import lru_cache
 from typing import NamedTuple
 
-from verify.kernel.logic import both, either, in_range, invertible
+from verify.kernel.logic import both, in_range, invertible, power_exists
 from verify.language import Term
 from verify.language.rewrite import substitute
-from verify.language.terms import TRUE, P, S, compare, make, number
+from verify.language.terms import TRUE, P, S, make, number
 
 
 class Eigenvalue(NamedTuple):
@@ -48,14 +48,19 @@ def eigenvalue(matrix: Term, index: Term) -> Eigenvalue | None:
             provided.append(invertible(matrix.args[0]))
         case op:
             value = make("mul" if op == "matmul" else op, *values)
-            if op == "pow" and (values[1].op != "num" or values[1].value < 0):
-                provided.append(either(compare(values[1], ">=", 0), invertible(matrix.args[0])))
+            if op == "pow":
+                provided.append(power_exists(*matrix.args))
     return Eigenvalue(value, both(*provided))
 
 
 _COMMUTE_WITH_EIGENVALUES = frozenset(
     {"add", "sub", "neg", "mul", "div", "matmul", "pow", "inv", "transpose", "guard", "if"}
 )
+
+
+def is_filter(matrix: Term) -> bool:
+    """Whether a matrix is a function of S."""
+    return eigenvalue(matrix, number(1)) is not None
 
 
 def coordinate(total: Term, index: Term) -> Term | None:

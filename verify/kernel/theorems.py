@@ -83,7 +83,7 @@ def instantiate(statement: Term, variables: Sequence[Term], values: Sequence[Ter
 def induction_hypothesis(claim: Claim, index: Term, upward: bool, bound: Term) -> Term:
     """The claim holds between the bound and the index, with its other variables unchanged.
 
-    This may be assumed: if there is a counterexample, there is one whose index is nearest the bound.
+    This may be assumed: among any counterexamples, one has its index nearest the bound.
     """
     require(
         index in claim.variables and index.type == bound.type == INT, "induction needs an index"

@@ -13,13 +13,13 @@ class NotAnIndex(IllFormed):
         super().__init__(f"an index must be an integer, and `{term}` need not be one")
         self.names = names
         self.doubtful = doubtful
-        """Those that the writer may mean to be real, like r in `k**r` and d in `lam(2*d)`."""
+        """Those that the writer may mean to be real, like r in `k**r`."""
 
 
 def index(term: Term) -> Term:
     if term.type == REAL:
         names = _real_variables(term)
-        raise NotAnIndex(term, names, names - _plain_variables(term))
+        raise NotAnIndex(term, names, set())
     if term.type != INT:
         raise IllFormed(f"an index must be an integer, not {term.type}")
     return term
@@ -33,18 +33,20 @@ def exponent_index(term: Term) -> Term:
 
 
 def used_as_indices(*terms: Term) -> set[str]:
-    """The variables that stand, unscaled, in an index, a size or the end of a range."""
+    """The variables that stand in an index, a size or the end of a range."""
     places: list[Term] = []
     for term in subterms(*terms):
         if term.op in ("lam", "pc", "unit", "krylov", "var"):
             places += term.args
         elif term.op in (*RANGED, "call"):
             places += term.args[1:]
+        elif term.op == "pow" and term.type.sizes:
+            places.append(term.args[1])
     return {name for place in places if place.type == INT for name in _plain_variables(place)}
 
 
 def _plain_variables(term: Term) -> set[str]:
-    passed = ("var", "add", "sub", "neg", "abs", "min", "max", "if", "guard", "named")
+    passed = ("var", *_WHOLE_OF_WHOLES, "if", "guard", "named")
     parts = subterms(term, within=lambda part: part.op in passed)
     return {part.name for part in parts if part.op == "var"}
 

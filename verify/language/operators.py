@@ -4,7 +4,7 @@ import ast
 from dataclasses import dataclass
 from functools import lru_cache
 
-from verify.language.indices import exponent_index
+from verify.language.indices import exponent_index, index
 from verify.language.limits import MAX_EXPONENT
 from verify.language.terms import Term, build, constant, make, number
 from verify.language.typing_rules import IllFormed, same_size
@@ -112,7 +112,7 @@ def matmul(left: Term, right: Term) -> Term:
 def power(base: Term, exponent: Term) -> Term:
     value, fixed_base = constant(exponent), constant(base)
     if value is None:
-        return make("pow", base, exponent_index(exponent))
+        return make("pow", base, (exponent_index if base.type.is_scalar else index)(exponent))
     if abs(value) > MAX_EXPONENT:
         raise IllFormed(f"an exponent may be at most {MAX_EXPONENT} in size")
     if value.denominator == 2 and base.type.is_scalar:

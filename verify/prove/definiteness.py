@@ -88,8 +88,11 @@ def note_split(context: Context, rank_one: Line) -> None:
 
 def add_rank_one(context: Context, op: str, split: RankOne, distance: int) -> None:
     rest, c, x = split
-    is_added = op == "pd" and is_filter(rest) and context.judge(compare(c, "<=", 0))
-    if is_added and (known := context.without_matrix_goals().prove(make(op, rest), Effort.LEMMAS)):
+    is_added = op == "pd" and context.judge(compare(c, "<=", 0))
+    known = context.lines.get(make(op, rest))
+    if is_added and not known and is_filter(rest):
+        known = context.without_matrix_goals().prove(make(op, rest), Effort.LEMMAS)
+    if is_added and known:
         context.add(known, FAR)
         line = fact("rank-one-added", A=rest, c=c, x=x)
     elif op == "pd":

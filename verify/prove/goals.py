@@ -94,12 +94,21 @@ def _about_letters(parts: list[Term]) -> Iterator[Line]:
     """The facts that say what `diag` and `ones` mean, where the claim has them."""
     for matrix in (part.args[0] for part in parts if part.op == "diag"):
         yield fact("diagonal-trace", A=matrix)
+        if any(
+            part.op in ("pd", "psd") and _is_summand(make("diag", matrix), part) for part in parts
+        ):
+            yield fact("diagonal-definite", A=matrix)
         for position, size in (part.args for part in parts if part.op == "unit"):
             if size is matrix.type.sizes[0]:
                 yield fact("diagonal", A=matrix, j=position)
     if make("ones", N) in parts:
         yield fact("ones")
     yield from suggested_splits(parts)
+
+
+def _is_summand(matrix: Term, statement: Term) -> bool:
+    linear = ("pd", "psd", "add", "sub", "mul", "diag")
+    return matrix in subterms(statement, within=lambda term: term.op in linear)
 
 
 def _given_a_value(line: Line) -> Term | None:

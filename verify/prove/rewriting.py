@@ -13,7 +13,7 @@ _MAX_REWRITES_OF_AN_ATOM = 3
 
 
 def rewrite(context: Context, literals: dict[Term, int], *, thorough: bool) -> None:
-    _collect_equations(context, [literal for literal, far in literals.items() if not far])
+    _collect_equations(context, [t for t, far in literals.items() if not far or _is_symmetry(t)])
     if thorough:
         _take_inner_products(context)
     near = [t for t, distance in literals.items() if distance <= 1 and is_array_comparison(t)]
@@ -31,6 +31,15 @@ def rewrite(context: Context, literals: dict[Term, int], *, thorough: bool) -> N
 
 def _is_regular(literal: Term) -> bool:
     return literal.value == "!=" and literal.args[0].op == "det"
+
+
+def _is_symmetry(literal: Term) -> bool:
+    """A.T == A for a matrix variable, which is what a hypothesis that A is definite gives."""
+    return (
+        is_array_comparison(literal)
+        and literal.args[0].args == literal.args[1:]
+        and literal.args[1].op == "var"
+    )
 
 
 def _collect_equations(context: Context, stated: list[Term]) -> None:

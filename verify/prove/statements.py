@@ -5,7 +5,7 @@ from verify.kernel.spectrum import is_filter
 from verify.language import Term
 from verify.language.terms import FALSE, TRUE, P, S, compare, make, number
 from verify.prove import definiteness
-from verify.prove.algebra import is_array_comparison, letters_of
+from verify.prove.algebra import array_term, is_array_comparison, letters_of
 from verify.prove.context import FAR, Context, Effort
 from verify.prove.lines import axiom, fact, named_witness
 
@@ -69,6 +69,8 @@ class _Opener:
     def open(self, literal: Term) -> None:
         match literal.op, literal.value, literal.args:
             case "compare", relation, (left, right) if left.op == "det":
+                if relation in ("<", "<=") and not self.distance and self.context.first_time(left):
+                    self.context.add(fact("definite-regular", A=left.args[0]), 1)
                 singular = relation == "==" and right is number(0)
                 self._determinant(compare(left, "!=", 0), denied=singular)
             case "compare", "==", (left, right):
@@ -118,6 +120,10 @@ class _Opener:
 
     def _definite(self, statement: Term, *, denied: bool) -> None:
         context, (matrix,) = self.context, statement.args
+        if not is_filter(matrix) and all(map(is_filter, letters_of(context.translator, matrix))):
+            # What is not a function of S in it cancels.
+            matrix = array_term(context.translator, context.translator.array(matrix), matrix)
+            statement = make(statement.op, matrix)
         literal = negate(statement) if denied else statement
         if is_filter(matrix):
             if matrix in (S, make("inv", S)):
