@@ -1,5 +1,3 @@
-from fractions import Fraction
-
 import mpmath
 import numpy as np
 import pandas as pd
@@ -77,18 +75,16 @@ def test_generalised_ridge_holds_a_parameter_for_each_coordinate():
     assert close([found.mse], [least], 30)
 
 
-@pytest.mark.parametrize("last", [Fraction(1, 2), 3])
-def test_the_minimiser_finds_the_lower_of_two_valleys(last):
-    values, ols = [10**6, 1], [Fraction(1, 10**4), last / 10**2]
-    values, ols = [1] * 8 + [10**4], [Fraction(3, 10)] * 8 + [last]
+@pytest.mark.parametrize(("count", "valley"), [(10, 1.1), (20, 484)])
+def test_the_minimiser_finds_the_lower_of_two_valleys(count, valley):
+    values, ols = np.array([1] + [30] * count), np.array([1] + [0.01] * count)
+    k = np.logspace(-3, 9, 1200)[:, None]
+    mse = np.sum((values + (k * ols) ** 2) / (values + k) ** 2, axis=1)
+    assert np.sum((mse[1:-1] < mse[:-2]) & (mse[1:-1] < mse[2:])) == 2
 
-    def mse(k):
-        pairs = zip(values, map(mpf, map(float, ols)), strict=True)
-        return sum((lam + (k * a) ** 2) / (lam + k) ** 2 for lam, a in pairs)
-
-    text = "ridge(k_mse)"
-    found = fit(eigenvalues=values, ols=ols, sigma2=1, estimator=text)[text]
-    assert found.mse <= min(mse(mpf(10) ** (t / 100)) for t in range(-300, 900)) * (1 + 1e-12)
+    found = fit(eigenvalues=values, ols=ols, sigma2=1, estimator="ridge(k_mse)")["ridge(k_mse)"]
+    assert float(found.parameters["k_mse"]) == pytest.approx(valley, rel=0.03)
+    assert found.mse <= mse.min()
 
 
 def test_minimisers_have_every_digit():

@@ -23,7 +23,7 @@ from verify.numerics.matrices import Spectral
 from verify.numerics.recurrences import Number
 from verify.numerics.sample import Sample
 
-NO_VARIANCE = "no degree of freedom is left to estimate sigma2 (give it with --sigma2)"
+NO_VARIANCE = "no degree of freedom is left to estimate sigma2 (on data, --sigma2 gives it)"
 _IN_COLUMNS = ("diag", "unit", "resize", "vector", "matrix")
 
 

@@ -71,23 +71,21 @@ def transposed(matrix: Matrix) -> Matrix:
 def apply(numbers: Arithmetic, matrix: Matrix, vector: Array) -> Array:
     if not isinstance(matrix, Spectral):
         return numbers.times(matrix, vector)
-    values, basis, rest = matrix
-    if basis is None:
-        return np.asarray(values * vector)
-    along = numbers.times(basis.T, vector)
-    if rest is None:
-        return numbers.times(basis, values * along)
-    return np.asarray(numbers.times(basis, (values - rest) * along) + rest * vector)
+    return _act(matrix, vector, numbers.times)
 
 
 def _left_product(numbers: Arithmetic, left: Spectral, right: Array) -> Array:
-    values, basis, rest = left.map(lambda part: part[..., None])
+    return _act(left.map(lambda part: part[..., None]), right, numbers.product)
+
+
+def _act(matrix: Spectral, operand: Array, multiply: Callable[[Array, Array], Array]) -> Array:
+    values, basis, rest = matrix
     if basis is None:
-        return np.asarray(values * right)
-    along = numbers.product(basis.T, right)
+        return np.asarray(values * operand)
+    along = multiply(basis.T, operand)
     if rest is None:
-        return numbers.product(basis, values * along)
-    return np.asarray(numbers.product(basis, (values - rest) * along) + rest * right)
+        return multiply(basis, values * along)
+    return np.asarray(multiply(basis, (values - rest) * along) + rest * operand)
 
 
 def product(numbers: Arithmetic, left: Matrix, right: Matrix) -> Matrix:

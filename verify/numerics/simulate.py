@@ -25,7 +25,7 @@ from verify.numerics.batch import Batch, FloatDesign
 from verify.numerics.columns import Array
 from verify.numerics.datasets import Progress, quiet
 from verify.numerics.designs import Setting
-from verify.numerics.estimators import Estimator, read_estimators, within_rank
+from verify.numerics.estimators import Estimator, as_tuple, read_estimators, within_rank
 from verify.numerics.evaluate import SplitTie, scope_for
 from verify.numerics.inputs import DataOptions, evaluating
 from verify.numerics.limits import MAX_REPS, TooLarge, check_count
@@ -35,6 +35,7 @@ from verify.parallel import Workers
 
 DIGITS = 15
 _USUAL = ("ols", "ridge(HKB)", "ridge(k_mse)", "liu(d_opt)")
+_WITH_NO_VARIANCE = ("ols", "ridge(k_gcv)", "pls(1)")
 _POSTERS = ("ols", "ridge(k_mse)", "chen_emura(k_mse)")
 _MOST_IN_A_BLOCK = 5000
 _NUMBERS_IN_A_BLOCK = 2**22
@@ -117,20 +118,22 @@ def simulate(
     check_count("the seed", seed, 0, 2**63)
     show, named = progress or quiet, isinstance(design, str | os.PathLike)
     name = os.fspath(design) if named else "your own X"
-    asked = read_estimators(estimator or (_POSTERS if name == designs.POSTER else _USUAL), let)
+    asked = read_estimators(estimator, let)
     grid = {"n": n, "p": p, "rho": rho, "beta0": beta0, "sigma2": options.pop("sigma2", None)}
     notes: dict[str, None] = {}
     prepared = []
     for setting in designs.settings(design, response, grid, beta, seed, options, show):
         model = setting.model
-        estimators, cuts = within_rank(asked, model.rank)
+        usual = _POSTERS if name == designs.POSTER else _USUAL
+        chosen = asked or read_estimators(usual if model.freedom else _WITH_NO_VARIANCE, let)
+        estimators, cuts = within_rank(chosen, model.rank)
         prepared.append(_prepare(setting, estimators))
         notes |= dict.fromkeys([*model.design_notes, *cuts])
         if model.rank < len(model.names) and not isinstance(setting.beta, str):
             notes["Risk is measured from the estimable part of beta."] = None
     jobs_ = [job for job, _, _ in prepared]
     tasks = ((job, size, [seed, at]) for job in jobs_ for at, size in enumerate(job.blocks(reps)))
-    run = {"simulate": _fingerprint(jobs_), "let": asked[0].let, "reps": reps, "seed": seed}
+    run = {"simulate": _fingerprint(jobs_), "let": list(as_tuple(let)), "reps": reps, "seed": seed}
     path, results = None if checkpoint is None else Path(checkpoint), list[Risk]()
     with Workers(jobs, executor, scheduler) as workers, Checkpoint(path, run) as saved:
         answers = iter(workers.map(_run_block, tasks, saved))

@@ -29,7 +29,7 @@ _PRINTED = {
     "chen_emura(k_mse)": ("new", "64.14 1.53 0.49 0.08 -0.16 724.71 159.84 884.56"),
 }
 _PRINTED_CORRELATIONS = "-0.133 -0.848 0.082 0.245 -0.952 -0.139"
-_SAMPLES = 4000
+_SAMPLES = 2000
 
 
 def write_sections(folder: Path) -> dict[str, str]:
@@ -78,7 +78,7 @@ def _hyperplanes() -> Picture:
         along = np.array([-normal[1], normal[0]]) / np.hypot(*normal)
         angles.append(np.degrees(np.arctan2(along[1], along[0])) % 180)
         axes.plot(*np.outer(along, [-1.05, 1.05]), color="black", linewidth=0.9)
-        axes.annotate(label, tuple(along * 1.2), ha="center", va="center")
+        axes.annotate(label, tuple(along * 1.26), ha="center", va="center")
     edges = sorted([*angles, *(angle + 180 for angle in angles)])
     for start, stop in zip(edges, [*edges[1:], edges[0] + 360], strict=True):
         middle = np.radians((start + stop) / 2)
@@ -124,7 +124,7 @@ def _chen_emura(folder: Path) -> str:
     ]
     new = np.array(_PRINTED["chen_emura(k_mse)"][1].split(), float)
     distance = np.sum((new[:5] - np.array(_coefficients(fits["ols"]), float)) ** 2)
-    curves, every = panels(1, 2, 6.4, 2.7)
+    curves, every = panels(1, 2, 6.4, 2.2)
     for axes, path in zip(every, fits.paths(), strict=True):
         draw_risk(axes, path)
     study = simulate("poster", reps=_SAMPLES)
@@ -146,6 +146,7 @@ def _chen_emura(folder: Path) -> str:
             "cement-risk",
             "Estimated risk on the cement data. The line marks the minimum.",
         ),
+        r"\clearpage",
         r"\subsection{The simulation}",
         r"The design is drawn once, with $(x_1, x_2) \sim N((12, 25), 5^2 I)$ and $(x_3, x_4) = "
         r"-(x_1, x_2) + N((50, 50), 5^2 I)$, and is then standardised. The coefficients are "

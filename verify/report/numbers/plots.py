@@ -61,13 +61,13 @@ def panels(rows: int, columns: int, width: float, height: float) -> tuple[Figure
 
 def _label(text: str) -> str:
     """Users' text as text: a dollar would start mathematics, and an underscore hide the label."""
-    text = one_line(text)
-    return (text[:59] + "…" if len(text) > 60 else text).replace("$", r"\$").replace("_", "\u200b_")
+    text = " " * text.startswith("_") + one_line(text)
+    return (text[:59] + "…" if len(text) > 60 else text).replace("$", r"\$")
 
 
 def _legend(figure: Figure, axes: Axes) -> None:
     handles, labels = axes.get_legend_handles_labels()
-    columns = max(1, min(len(labels), 80 // (max(map(len, labels), default=0) + 8)))
+    columns = max(1, min(len(labels), 90 // (max(map(len, labels), default=0) + 8)))
     if labels:
         figure.legend(
             handles, labels, loc="outside upper center", ncols=columns, frameon=False, fontsize=9
@@ -106,6 +106,11 @@ def factor_figure(result: Factors) -> Figure:
     columns = min(len(groups), 2)
     rows = math.ceil(len(groups) / columns)
     figure, found = panels(rows, columns, 6.4, 1.75 * rows + 0.8 if result.panels else 3.6)
+    if result.panels:
+        # Fixed margins, since fitting them to eight panels takes longer than drawing them.
+        inch = 1 / figure.get_figheight()
+        figure.set_layout_engine(None)
+        figure.subplots_adjust(0.11, 0.55 * inch, 0.99, 1 - 0.55 * inch, wspace=0.22, hspace=0.36)
     positions = np.arange(1, len(result.directions) + 1)
     for q, (axes, group) in enumerate(zip(found, groups, strict=False), 1):
         axes.axhspan(0, 1, color="0.93", linewidth=0)
@@ -119,7 +124,7 @@ def factor_figure(result: Factors) -> Figure:
             _logarithmic_beyond_one(axes, values)
         axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
         if result.panels:
-            axes.set_title(f"$q = {q}$", fontsize=9, pad=2)
+            axes.set_title(f"q = {q}", fontsize=9, y=1, pad=2)
     for spare in found[len(groups) :]:
         spare.remove()
     kinds = {"snr(1)": "SNR direction", "pc(1)": "principal direction"}
@@ -203,6 +208,6 @@ def _risk_figure(result: Simulation) -> Figure:
     labels = ["\n".join(f"{s[at][0]} = {s[at][1]:g}" for at in shown) for s in settings]
     axes.set_xticks(range(len(settings)), labels)
     axes.set_xlim(-0.5, len(settings) - 0.5)
-    axes.set_ylabel("MSE ± 2 s.e. (a dash is the exact value)", fontsize=9)
+    axes.set_ylabel("MSE ± 2 s.e.; a dash is exact", fontsize=9)
     _legend(figure, axes)
     return figure
