@@ -59,12 +59,11 @@ def _formulas(estimator: Estimator, shown: set[Term]) -> list[Step]:
         if finding.statement.args[0] in shown and set(finding.conditions) <= given
     ]
     behind = {"cov" for finding in scalars if finding.name == "var"}
-    steps = [
-        Step(f.statement, "") for f in matrices if f.statement.args[0] in shown or f.name in behind
-    ]
+    asked = (f for f in matrices if f.statement.args[0] in shown and f.name != "linear-form")
+    steps = [Step(f.statement, "") for f in (*asked, *(f for f in matrices if f.name in behind))]
     for finding in scalars:
         steps += [Step(finding.statement, "")] if "mse" in finding.name else finding.steps
-    return steps
+    return list(dict.fromkeys(steps))
 
 
 def _identity(body: Term, setting: Setting) -> tuple[Step, ...]:

@@ -163,7 +163,7 @@ class Statements:
             yield sentence("We have", chained(links, markup, ","), "as stated.")
         else:
             shown = sentence("We have", chained(links, markup, ".")) if worked else ""
-            subject = "The theorem" if steps or worked else "This"
+            subject = "The result" if steps or worked else "This"
             yield sentence(shown, self._grounds(subject, entry, last, numbers))
 
     def _grounds(self, subject: str, entry: Entry, theorem: Theorem, steps: dict[str, str]) -> str:
@@ -183,7 +183,8 @@ class Statements:
                 re.sub(r"(?<=induction on )\w+", r"`\g<0>`", entry.by), theorem.claim, self.markup
             )
         if len(sources) > 1:
-            sources[-1] = f"and {sources[-1]}"
+            comma = "," * any(" and " in source for source in sources)
+            sources[-2:] = [f"{sources[-2]}{comma} and {sources[-1]}"]
         grounds = [f"from {', '.join(sources)}"] if sources else []
         grounds += [f"by {listed(rules)}"] if rules else []
         return f"{subject} follows {', '.join(grounds) or 'by direct calculation'}."

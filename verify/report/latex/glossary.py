@@ -6,6 +6,7 @@ from verify.derive.statements import as_written
 from verify.language import Claim, Term
 from verify.language.terms import BETA, OLS
 from verify.report.latex.markup import Latex, paragraphs
+from verify.report.latex.notation import is_alias
 from verify.report.latex.sentences import definition, equations
 from verify.report.latex.symbols import ESTIMATORS
 from verify.report.prose import listed
@@ -72,4 +73,5 @@ def _topic(term: Term) -> str:
         return "coordinate"
     if term.is_builtin("norm", "norm2") and len(term.args) > 2:
         return "metric"
+    term = term.args[0] if is_alias(term) else term
     return term.name if term.op == "named" and term.value.builtin else term.op

@@ -50,6 +50,12 @@ def relation(sign: str) -> Formula:
     return operator(_RELATIONS[sign], AT_RELATION)
 
 
+def is_alias(term: Term) -> bool:
+    """Whether a definition only renames a symbol, as a(j) does pivot(j), and so needs no name."""
+    renames = term.op == "named" and not term.value.builtin and term.args[0].is_builtin(*INDEXED)
+    return renames and term.args[0].args[1:] == term.args[1:]
+
+
 def _bracketed(inner: Formula) -> Formula:
     """Round brackets innermost, then square ones, then braces."""
     inside = {piece.tex[-1] for piece in inner if piece.tex.endswith(("(", "[", r"\{"))}
@@ -119,7 +125,8 @@ class _Setter:
                 return self._number(term.value)
             case (("add" | "sub"), (left, right)):
                 sign = operator("+" if term.op == "add" else "-", AT_SUM)
-                return self.at(left, SUM) + sign + self.at(right, OPEN), SUM
+                first = self.at(left, OPEN if left.op == "if" else SUM)
+                return first + sign + self.at(right, OPEN), SUM
             case (("mul" | "matmul"), (left, right)):
                 return self._product(self.set(left), self.set(right))
             case "div", (top, bottom) if top.type.is_scalar:
@@ -215,6 +222,8 @@ class _Setter:
     def _named(self, term: Term) -> Set:
         arguments = term.args[1:] if term.op == "named" else term.args
         name = term.name
+        if is_alias(term):
+            return self.set(term.args[0])
         if term.op == "external" or not term.value.builtin:
             return self.call(name_of(name), *arguments)
         match name, arguments:

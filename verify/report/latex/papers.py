@@ -105,7 +105,8 @@ def _place(entry: Entry, file: ClaimFile) -> str:
     folder = file.path.parent.name
     if "-as-printed" in entry.name:
         return "errata"
-    on_the_recurrence = folder == "lemmas" and any("coupling" in e.text for e in file.entries)
+    texts = (text for e in file.entries for text in (e.text, *e.let))
+    on_the_recurrence = folder == "lemmas" and any("coupling" in text for text in texts)
     return "conjecture" if on_the_recurrence or "-mom/conjecture" in entry.name else folder
 
 

@@ -15,7 +15,7 @@ from verify.report.latex import layout
 from verify.report.latex.displays import Chain
 from verify.report.latex.layout import AT_RELATION, Formula, operator, scripted, symbol, width
 from verify.report.latex.markup import Latex
-from verify.report.latex.notation import formula, relation
+from verify.report.latex.notation import formula, is_alias, relation
 from verify.report.latex.text import paragraphs
 from verify.report.prose import listed
 
@@ -124,7 +124,8 @@ def own_definitions(claim: Claim, *terms: Term) -> list[tuple[Term, Term]]:
                 entered.add(term.name)
                 sides = definition(term, claim)
                 visit(sides[1])
-                found[term.name] = sides
+                if not is_alias(term):
+                    found[term.name] = sides
 
     visit(*terms)
     return list(found.values())
