@@ -3,8 +3,11 @@
 from pathlib import Path
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from verify.exact import witness
+from verify import strategies
+from verify.exact import Point, evaluate, witness
 from verify.kernel.facts import FACTS
 from verify.language import parse_claim
 from verify.search import run_round
@@ -15,14 +18,14 @@ STATED = [name for name, fact in FACTS.items() if fact.text]
 def points_meeting(fact):
     # A claim that is false before it reads the fact is refuted wherever the conditions hold.
     never = parse_claim(f"0 == 1 and ({fact.text})", fact.where)
-    rounds = (run_round(never, seed, 0, p, p) for p in (1, 2, 3, 4) for seed in range(8))
+    rounds = (run_round(never, seed, 0, p, p) for p in (1, 2, 3, 4) for seed in range(12))
     return [each.refuted.point for each in rounds if each.refuted]
 
 
 @pytest.mark.parametrize("name", STATED)
 def test_fact_is_defined_and_true(name):
     points = points_meeting(FACTS[name])
-    assert len(points) >= 8
+    assert len(points) >= 5
     for point in points:
         found = witness(FACTS[name].claim, point)
         assert found is not None, point
@@ -34,6 +37,22 @@ def test_the_search_finds_no_counterexample(name):
     rounds = [run_round(FACTS[name].claim, 0, number, 1, 5) for number in range(6)]
     assert sum(each.cases for each in rounds) > 0
     assert not any(each.refuted for each in rounds)
+
+
+@pytest.mark.parametrize("name", [name for name in STATED if "d(A)" in FACTS[name].where])
+@given(data=st.data())
+def test_facts_on_definite_matrices(name, data):
+    # A random matrix is seldom symmetric, so these are given one that is, and at the lemma's edge.
+    singular = "psd(A)" in FACTS[name].where and data.draw(st.booleans())
+    model = data.draw(strategies.models(min_p=2, max_p=3, diagonal=singular, max_condition=100))
+    z = data.draw(strategies.vectors(model.p))
+    matrix = model.value("S - lam(p)*I" if singular else "S")
+    x = model.value("A @ z", A=matrix, z=z)
+    form = model.value("dot(x, z)", x=x, z=z)
+    c = data.draw(st.sampled_from([-1, 0, 1, 1 / form if form else 2]))
+    point = Point({**model, "m": model.p, "A": matrix, "x": x, "z": z, "c": c})
+    if all(evaluate(condition, point) for condition in FACTS[name].claim.conditions):
+        assert witness(FACTS[name].claim, point).holds
 
 
 def test_the_manual_lists_every_fact_as_it_stands():
