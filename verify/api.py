@@ -14,7 +14,7 @@ from verify.checking.journal import open_journal
 from verify.checking.result import Interrupted, Result, Results
 from verify.checking.settings import Settings
 from verify.errors import InputError
-from verify.files import make_folder, require_writable, write_file
+from verify.files import make_folder, require_distinct, require_writable, write_file
 from verify.language import ClaimFile, Entry, read_claim_file
 from verify.language.library import shipped_files
 from verify.parallel import Workers
@@ -52,23 +52,23 @@ def check(
     is the result so far.
     """
     settings = Settings(seconds, seed, only, min_p, max_p, cases, theorems)
+    is_file = _names_a_file(claim)
     require_writable(certificate, tex)
-    if is_file := names_a_file(claim):
+    require_distinct(Path(claim) if is_file else None, certificate, tex, checkpoint)
+    if is_file:
         if where or let:
             raise InputError("a file holds its own `for` and `let`, so these cannot be given too")
         files: tuple[ClaimFile, ...] = (_read(Path(claim)),)
         entries = files[0].entries
     else:
-        files, entries = (), (entry_of(claim, where, let),)
+        files, entries = (), (_entry_of(claim, where, let),)
     tasks = [Task(entries, position) for position in range(len(entries))]
     try:
         with Workers(jobs, executor, scheduler) as workers:
-            results = _run(tasks, files, settings, workers, checkpoint, progress)
+            results = _run(tasks, files, settings, workers, checkpoint, certificate, progress)
     except Interrupted as stop:
         assert isinstance(stop.known, Results)
-        _save(stop.known, certificate)
         raise Interrupted(stop.known if is_file else stop.known[0]) from None
-    _save(results, certificate)
     if tex is not None:
         from verify.report.latex.claims import claims_document
 
@@ -99,19 +99,22 @@ def papers(
     """
     settings = Settings(seconds, seed, only, min_p, max_p, cases)
     require_writable(certificate)
+    require_distinct(certificate, checkpoint)
     if out is not None:
         make_folder(out)
     files = shipped_files()
     tasks = [Task([entry]) for file in files for entry in file.entries]
     with Workers(jobs, executor, scheduler) as workers:
-        results = _run(tasks, files, settings, workers, checkpoint, progress)
-    _save(results, certificate)
+        results = _run(tasks, files, settings, workers, checkpoint, certificate, progress)
     if out is not None:
-        from verify.report.latex.papers import write_report
+        try:
+            if progress:
+                progress("writing the report")
+            from verify.report.latex.papers import write_report
 
-        if progress:
-            progress("writing the report")
-        write_report(results, Path(out))
+            write_report(results, Path(out))
+        except KeyboardInterrupt:
+            raise Interrupted(results) from None
     return results
 
 
@@ -125,13 +128,14 @@ def replay(
     return certificates.replay_all(certificate, limit)
 
 
-def names_a_file(claim: object) -> bool:
-    if isinstance(claim, str):
-        return bool(_LIKE_A_FILE.fullmatch(claim.strip())) or os.path.exists(claim)
+def _names_a_file(claim: object) -> bool:
+    if isinstance(claim, str) and claim.strip():
+        exists = os.path.exists(claim) or os.path.exists(f"{claim}.toml")
+        return exists or bool(_LIKE_A_FILE.fullmatch(claim.strip()))
     return isinstance(claim, os.PathLike)
 
 
-def entry_of(claim: Any, where: Texts, let: Texts) -> Entry:
+def _entry_of(claim: Any, where: Texts, let: Texts) -> Entry:
     """One claim as typed, read now so that a fault is found before any work."""
     entry = Entry("claim", claim, ", ".join(_texts("where", where)), _texts("let", let))
     entry.claim  # noqa: B018
@@ -160,14 +164,14 @@ def _run(
     settings: Settings,
     workers: Workers,
     checkpoint: str | Path | None,
+    certificate: str | Path | None,
     progress: Progress | None,
 ) -> Results:
     with open_journal(checkpoint, settings) as journal:
-        return Batch(settings, workers, journal, progress or (lambda status: None)).run(
-            tasks, files
-        )
-
-
-def _save(results: Results, path: str | Path | None) -> None:
-    if path is not None and (text := certificates.certificate_file(results)):
-        write_file(path, text)
+        batch = Batch(settings, workers, journal, progress or (lambda status: None))
+        results = batch.run(tasks, files)
+    if certificate is not None and (text := certificates.certificate_file(results)):
+        write_file(certificate, text)
+    if batch.interrupted:
+        raise Interrupted(results)
+    return results

@@ -46,6 +46,14 @@ def require_writable(*paths: str | Path | None) -> None:
             raise InputError(f"{path}: cannot be written: permission denied")
 
 
+def require_distinct(*paths: str | Path | None) -> None:
+    """Refuse a slip that would write one file over another, or over the input."""
+    places = [os.path.realpath(path) for path in paths if path is not None]
+    for place in places:
+        if places.count(place) > 1:
+            raise InputError(f"{place}: the same file is named twice, and would be overwritten")
+
+
 def make_folder(path: str | Path) -> None:
     try:
         Path(path).mkdir(parents=True, exist_ok=True)

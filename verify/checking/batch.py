@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from verify.checking.decide import Inquiry
 from verify.checking.journal import key_of, record_of, resume
-from verify.checking.result import Interrupted, Result, Results
+from verify.checking.result import Result, Results
 from verify.checking.settings import Settings
 from verify.checkpoint import Checkpoint
 from verify.language import ClaimFile, Entry
@@ -37,9 +37,10 @@ class Batch:
         self._settings, self._workers = settings, workers
         self._journal, self._progress = journal, progress
         self._next_record = 0.0
+        self.interrupted = False
 
     def run(self, tasks: Sequence[Task], files: tuple[ClaimFile, ...] = ()) -> Results:
-        """Raises `Interrupted` at Ctrl-C, with a result for every claim."""
+        """A result for every claim, even after Ctrl-C, which sets `interrupted`."""
         tasks = [task._replace(record=self._journal.done.get(key_of(task.entry))) for task in tasks]
         results = [Result(task.entry, reason="interrupted", interrupted=True) for task in tasks]
         try:
@@ -47,7 +48,7 @@ class Batch:
             spread = self._workers.parallel and len(tasks) > 1
             (self._spread if spread else self._in_turn)(tasks, results)
         except KeyboardInterrupt:
-            raise Interrupted(Results(tuple(results), files)) from None
+            self.interrupted = True
         return Results(tuple(results), files)
 
     def _in_turn(self, tasks: Sequence[Task], results: list[Result]) -> None:

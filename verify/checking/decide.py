@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import math
 import time
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -13,7 +14,8 @@ from verify.budget import OutOfBudget, check_time, seconds_left, time_limit
 from verify.checking.result import FailedStep, Interrupted, Result
 from verify.checking.rounds import BRIEF_ROUNDS, EXACT_ROUNDS, Search, Tally
 from verify.checking.settings import Settings
-from verify.exact import Refuted, Witness, refute
+from verify.errors import InputError
+from verify.exact import Point, Refuted, Witness, refute
 from verify.language import Entry
 from verify.parallel import Workers
 from verify.search import find_witness, shrink, try_hint
@@ -60,6 +62,7 @@ class Inquiry:
         self._search = Search(entry.claim, settings, workers or Workers(), self.tally)
         self._witness: Witness | None = None
         self._failed_step: FailedStep | None = None
+        self._fault: Exception | None = None
         self._proof_timed_out = self._interrupted = False
         self._last_report = time.monotonic()
 
@@ -86,18 +89,35 @@ class Inquiry:
             self._search_until(brief, EXACT_ROUNDS)
             # What the author expects sets the order of the work, and nothing else.
             if entry.expect == "unrefuted":
-                self._try_an_easy_proof()
+                with self._faults_held():
+                    self._try_an_easy_proof()
                 self._search_until(brief, BRIEF_ROUNDS)
             elif entry.expect == "refuted":
-                self._search_until(self._search_seconds)
+                self._search_until(math.inf if settings.cases else self._search_seconds)
             if witness := self._to_prove:
-                self._prove_every_p(witness)
+                with self._faults_held():
+                    self._prove_every_p(witness)
             # A resumed run has only what its earlier part left.
             with time_limit(settings.total_seconds - self.seconds_spent):
                 if (witness := self._to_prove) and settings.by_dimension:
-                    self._prove_by_dimension(witness)
+                    with self._faults_held():
+                        self._prove_by_dimension(witness)
                 self._search_until()
         self._refuse_contradiction()
+        if self._fault:
+            if not self.settled:
+                raise self._fault
+            warnings.warn(f"a prover failed on {entry.name}: {self._fault!r}", stacklevel=1)
+
+    @contextmanager
+    def _faults_held(self) -> Iterator[None]:
+        """A bug in one finder cannot spoil another's evidence, so the others get their turn."""
+        try:
+            yield
+        except (InputError, OutOfBudget):
+            raise
+        except Exception as fault:
+            self._fault = self._fault or fault
 
     @property
     def _to_prove(self) -> Witness | None:
@@ -168,8 +188,13 @@ class Inquiry:
         with time_limit(self._proof_share(_STEP_SHARE)):
             refuted = decide(step, search).refuted
         self._failed_step = FailedStep(step, refuted)
-        if refuted and not self.settled:
-            self._accept(try_hint(self.entry.claim, refuted.point))
+        if refuted:
+            self._try_hint(refuted.point)
+
+    def _try_hint(self, point: Point) -> None:
+        """Where a proof fails is a good place to look for a counterexample."""
+        if not self.settled and self.settings.only != "prove":
+            self._accept(try_hint(self.entry.claim, point))
 
     def _prove_by_dimension(self, witness: Witness) -> None:
         from verify.kernel import Proved
@@ -177,19 +202,24 @@ class Inquiry:
 
         settings = self.settings
         highest = settings.max_p or (_DIMENSIONS_WITH_CASES if settings.cases else math.inf)
-        proofs = prove_by_dimension(self.entry.claim, witness)
-        p, proving = 0, 0.0
+        stuck_at: list[Point] = []
+        proofs = prove_by_dimension(self.entry.claim, witness, suggest=stuck_at.append)
+        p, proving, last = 0, 0.0, 0.0
         while p < highest and not self.settled:
+            seconds = self._seconds_for_a_dimension(proving)
+            if seconds < 1.5 * last and not settings.cases:
+                return  # the next dimension would not finish, and the search can use the time
             self._report(f"proving at p = {p + 1}")
-            started = time.monotonic()
-            with time_limit(self._seconds_for_a_dimension(proving)):
-                try:
+            started, proof = time.monotonic(), None
+            with time_limit(seconds):
+                with suppress(OutOfBudget):
                     proof = next(proofs, None)
-                except OutOfBudget:
-                    self._proof_timed_out |= seconds_left() <= 0 and bool(settings.cases)
-                    return
-            proving += time.monotonic() - started
+                self._proof_timed_out |= bool(settings.cases) and not proof and seconds_left() <= 0
+            last = time.monotonic() - started
+            proving += last
             if proof is None:
+                for point in stuck_at:
+                    self._try_hint(point)
                 return
             if isinstance(proof, Proved):
                 self.proved = proof
@@ -214,7 +244,7 @@ class Inquiry:
 
     def _refuse_contradiction(self) -> None:
         false_at = self.refuted.point.p if self.refuted else math.inf
-        if self.bounded and self.bounded.p >= false_at:
+        if self.refuted and (self.proved or (self.bounded and self.bounded.p >= false_at)):
             raise RuntimeError(f"{self.entry.name} is both proved and refuted at p = {false_at}")
 
     def _report(self, activity: str) -> None:

@@ -66,8 +66,8 @@ class Search:
         self._empty_rounds = 0 if finished and finished.cases else self._empty_rounds + 1
 
     def _all_rounds(self) -> Iterator[Round | None]:
-        # The brief search stays in this process, so that an easy claim starts no workers.
-        while self.tally.rounds < BRIEF_ROUNDS or not self._workers.parallel:
+        # The first rounds stay in this process, so that an easy claim starts no workers.
+        while self.tally.rounds < EXACT_ROUNDS or not self._workers.parallel:
             yield _one_round(self._claim, self._settings, self.tally.rounds)
         starts = itertools.count(self.tally.rounds, _ROUNDS_IN_A_TASK)
         tasks = ((start, seconds_left()) for start in starts)

@@ -6,7 +6,6 @@ import traceback
 from collections.abc import Callable
 from functools import wraps
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Annotated, Any
 
 import typer
@@ -92,7 +91,7 @@ def _verify(
     """Prove, refute and derive claims about ridge, Liu-type, PCR and PLS regression."""
 
 
-for _name in filter(lambda name: find_spec(f"verify.cli.{name}"), COMMANDS):
+for _name in COMMANDS:
     _command = import_module(f"verify.cli.{_name}").command
     app.command(_name, cls=_Command)(_with_exit_codes(_command))
 

@@ -1,10 +1,11 @@
 """`verify check`."""
 
 from functools import partial
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
+from verify.cli.data_options import deliver, with_data_options
 from verify.cli.deciding import Cases, Certificate, MaxP, MinP, Only, run_and_print
 from verify.cli.options import (
     CheckpointFile,
@@ -18,8 +19,10 @@ from verify.cli.options import (
     Seed,
     Tex,
 )
+from verify.errors import InputError
 
 
+@with_data_options(without=("eigenvalues", "ols"))
 def command(
     claim: Annotated[
         str, typer.Argument(metavar="CLAIM", help="A claim in quotes, or a .toml file of claims.")
@@ -42,6 +45,15 @@ def command(
     tex: Tex = None,
     fragment: Fragment = False,
     as_json: Json = False,
+    data: Annotated[
+        str | None,
+        typer.Option(
+            "--data",
+            metavar="FILE",
+            help="Only evaluate the claim on this data set, read as the options below say.",
+        ),
+    ] = None,
+    **data_options: Any,
 ) -> None:
     """Prove or refute a claim, or each claim of a file.
 
@@ -51,6 +63,22 @@ def command(
     Exits with 0 if the claim is proved, 1 if refuted and 3 if open. For a file it exits with 0 if
     every claim meets its `expect`, and otherwise with 1. Bad input is 2.
     """
+    if data is not None:
+        from verify.numerics.data_claims import check_on_data
+
+        bounds = (min_p, jobs, seed, no_theorems) != (1, 1, 0, False)
+        if bounds or any((seconds, only, max_p, cases, scheduler, checkpoint, certificate)):
+            raise InputError(
+                "with --data there is no search or proof, so their options do not apply"
+            )
+        conditions = ", ".join(where or ())
+        evaluate = partial(
+            check_on_data, claim, data, where=conditions, let=let or (), **data_options
+        )
+        raise typer.Exit(deliver(evaluate, as_json, tex, fragment).exit_code)
+    if data_options:
+        raise InputError(f"--{next(iter(data_options))} says how to read data, so it needs --data")
+
     from verify.api import check
 
     run = partial(

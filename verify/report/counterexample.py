@@ -7,7 +7,7 @@ from typing import Any
 
 from verify.budget import OutOfBudget
 from verify.exact import Failure, Refuted, Surd, to_json
-from verify.report.prose import WIDTH, indented, listed, paragraph, unbroken
+from verify.report.prose import WIDTH, indented, listed, one_line, paragraph, unbroken
 
 _LONGEST_EXACT = 40
 _MOST_DIGITS_COMPARED = 15
@@ -19,7 +19,7 @@ def point_lines(refuted: Refuted) -> list[str]:
     lines: list[str] = []
     short: list[str] = []
     for name, value in refuted.point.items():
-        assignment = _assignment(name, to_json(value))
+        assignment = _assignment(one_line(name), to_json(value))
         if len(assignment) == 1:
             short.append(assignment[0])
         else:

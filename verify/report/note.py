@@ -89,8 +89,15 @@ def step_lines(step: FailedStep) -> list[str]:
 
 
 def _grounds(result: Result) -> list[str]:
-    lemmas = [theorem.name for theorem in result.proved.theorems[:-1]] if result.proved else []
-    rows = {"Assumed defined": result.assumed, "Lemmas": lemmas, "Facts": _titles(result.facts)}
+    names = [theorem.name for theorem in result.proved.theorems] if result.proved else []
+    # A step is named `claim/step`. The steps of a lemma are that lemma's own affair.
+    owned = [name.rpartition("/") for name in names[:-1]]
+    rows = {
+        "Assumed defined": result.assumed,
+        "Steps": [step for owner, _, step in owned if owner == result.name],
+        "Lemmas": ["".join(parts) for parts in owned if parts[0] not in names],
+        "Facts": _titles(result.facts),
+    }
     return [
         line
         for heading, parts in rows.items()
