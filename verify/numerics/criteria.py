@@ -1,12 +1,11 @@
 """What a parameter is judged by: estimated MSE, GCV, leave-one-out PRESS, or a norm to match."""
 
-import math
 from collections.abc import Callable, Mapping
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
-from flint import arb
+from flint import arb, ctx
 
 from verify.language.elaborate import builtin
 from verify.language.moments import linear_part
@@ -151,7 +150,7 @@ def matching_ridge(scope: Scope, term: Term) -> Number:
         k = (k + step).mid() if in_balls else k + step
     if not in_balls:
         return k
-    radius = (16 * abs(step)).upper()
-    if not (math.isfinite(radius / k) and newton_step(k - radius) > 0 > newton_step(k + radius)):
+    radius = (16 * (abs(step) + k / arb(2) ** ctx.prec)).upper()
+    if not newton_step(k - radius) > 0 > newton_step(k + radius):
         raise MorePrecision
     return k + arb(0, radius)

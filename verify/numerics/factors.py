@@ -126,8 +126,7 @@ def factors(
             found["vectors"] = {name: [x[j] for x in units] for j, name in enumerate(model.names)}
         return found
 
-    # The radii of the SNR directions grow by about a bit in five steps of their recurrence.
-    found, zeros = settle(model, compute, max(digits, 17) if float64 else digits, model.qstar // 5)
+    found, zeros = settle(model, compute, max(digits, 17) if float64 else digits)
     notes = [*model.notes, *left_out, *cuts, *zeros]
     if kind == "pc" and model.distinct < model.rank:
         notes.append("Within a tie, the factor and the SNR are those of the direction of ols.")

@@ -48,7 +48,7 @@ def escalate(
 
 
 def settle(
-    model: Model, compute: Callable[[BallSample], Any], digits: int, spare_bits: int = 0
+    model: Model, compute: Callable[[BallSample], Any], digits: int
 ) -> tuple[Any, list[str]]:
     """Dicts and lists of balls as mpmath numbers with `digits` right, and a note if one is due."""
     check_count("digits", digits, 1, MAX_DIGITS)
@@ -70,7 +70,7 @@ def settle(
         return _converted(found, wanted), [note] if vague or numbers.assumed_zero else []
 
     # This much is usually lost on the way, and a second attempt costs more than spare bits do.
-    return escalate(model, attempt, wanted + 48 + 8 * model.rank.bit_length() + spare_bits)
+    return escalate(model, attempt, wanted + 48 + 8 * model.rank.bit_length())
 
 
 def _balls(found: Any) -> Iterator[arb]:

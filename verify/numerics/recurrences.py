@@ -58,7 +58,8 @@ class Recurrence(NamedTuple):
         """t_m = k + a_m and t_j = k + a_j t_{j+1} / (e_j + t_{j+1}), for j = 1, ..., m."""
         tails = [k + self.pivots[-1]]
         for a, e in zip(self.pivots[-2::-1], self.couplings[::-1], strict=True):
-            tails.append(k + a * (tails[-1] / (e + tails[-1])))
+            # The last tail stands once, or the radius of a ball would double at each step.
+            tails.append(k + a / (1 + e / tails[-1]))
         return tails[::-1]
 
     def ridge_factors(self, k: Number) -> list[Number]:
