@@ -27,6 +27,8 @@ FAR = 3
 """Each round of lemmas puts its lines one further from the goal. This is as far as they go."""
 
 _GUESSES = 5
+# What a side condition takes over from the record of its parent.
+_KEPT = ("part", "opened", "disguised")
 
 
 class Effort(IntEnum):
@@ -182,7 +184,7 @@ class Context:
             if not _is_matrix_goal(formula):
                 lean.add(line, self.distance[formula])
         lean.equations = dict(self.equations)
-        lean.done = {key: x for key, x in self.done.items() if key[0] in ("part", "opened")}
+        lean.done = {key: x for key, x in self.done.items() if key[0] in _KEPT}
         return lean
 
     def supposing(self, statement: Term, *given: Line) -> Context:

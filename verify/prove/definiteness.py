@@ -62,7 +62,8 @@ def split_off_square(context: Context, matrix: Term) -> RankOne | None:
         return None
     scale, square = max(squares, key=lambda s: bool(context.judge(compare(s[0], "<=", 0))))
     summands.remove((scale, square))
-    return RankOne(total([times(c, m) for c, m in summands]), -scale, square.args[0])
+    rest = total([times(c, m) for c, m in summands])
+    return RankOne(rest, -scale, square.args[0]) if context.translator.array(rest) else None
 
 
 def suggested_splits(terms: Sequence[Term]) -> Iterator[Line]:

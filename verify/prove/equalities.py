@@ -6,14 +6,17 @@ from functools import partial
 from itertools import combinations
 
 from verify.kernel.tables import opaque
+from verify.kernel.words import LETTER_S, LETTER_S_INVERSE
 from verify.language import Term
 from verify.language.terms import IDENTITY, OLS, S, compare, make, variable
 from verify.language.typing_rules import BOOL, INT, IllFormed
-from verify.prove.algebra import is_array_comparison
-from verify.prove.context import FAR
-from verify.prove.lines import axiom, fact, replacing
+from verify.prove.algebra import is_array_comparison, ratio_term
+from verify.prove.context import FAR, Effort
+from verify.prove.lines import axiom, derived, fact, replacing
 from verify.prove.patterns import Shape, resolvent_shift, shape_term, shapes, signature
 from verify.prove.rounds import DEFINED_BY_CASES, Found, Round
+
+_ADJACENT_POWERS = (((LETTER_S,), ()), ((), (LETTER_S_INVERSE,)))
 
 
 def resolvents(round_: Round) -> Found:
@@ -32,6 +35,24 @@ def resolvents(round_: Round) -> Found:
                     after, unit = after[after[0] is S :], letter @ matrix
                 yield fact("inverse", A=matrix), FAR + 1
                 yield replacing(partial(_between, before, after), (unit, IDENTITY)), distance + 1
+
+
+def disguised_resolvents(round_: Round) -> Found:
+    """inv(a*S + c*I) and inv(a*I + c*inv(S)) are made of the resolvent at c/a."""
+    context, translator = round_.context, round_.translator
+    for shape, distance in round_.shapes.items():
+        for at, letter in enumerate(shape if shape[0].op == "named" and not distance else ()):
+            inner = translator.array(letter.args[0]) if letter.op == "inv" else {}
+            powers = next((p for p in _ADJACENT_POWERS if set(p) == set(inner)), None)
+            is_disguised = powers and resolvent_shift(translator, letter) is None
+            if powers and is_disguised and context.first_time("disguised", shape, at):
+                high, low = (inner[word] for word in powers)
+                plain = make("inv", S + ratio_term(translator, low / high) * IDENTITY)
+                plain = (plain if powers[0] else plain @ S) / ratio_term(translator, high)
+                lean = context.without_matrix_goals()
+                if equal := lean.prove(compare(letter, "==", plain), Effort.LEMMAS):
+                    form = partial(_between, shape[:at], shape[at + 1 :])
+                    yield derived("resolve", [replacing(form, (letter, plain)), equal]), 0
 
 
 def _between(before: Shape, after: Shape, matrix: Term) -> Term:

@@ -3,7 +3,7 @@
 from verify.kernel.logic import invertible
 from verify.kernel.spectrum import is_filter
 from verify.language import Term
-from verify.language.terms import S, X, Y, conjuncts, make, zero_like
+from verify.language.terms import OLS, S, X, Y, conjuncts, make, zero_like
 from verify.prove.algebra import is_array_comparison, letters_of
 from verify.prove.context import FAR, Context, Effort
 from verify.prove.identities import System, combination
@@ -58,7 +58,9 @@ def _take_inner_products(context: Context) -> None:
     for equation in context.equations:
         left, right = equation.args
         if left.type.kind == "vector" and context.first_time("products", equation):
-            for x in letters_of(context.translator, left - right):
+            letters = letters_of(context.translator, left - right)
+            # What is known of PLS is known through its inner product with s.
+            for x in letters + ([S @ OLS] if any(t.is_builtin("pls") for t in letters) else []):
                 if x.type == left.type:
                     context.add(replacing(lambda v, x=x: make("dot", x, v), (left, right)), 1)
 

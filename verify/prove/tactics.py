@@ -2,7 +2,7 @@
 
 from verify.language.terms import subterms
 from verify.prove.context import Context, Effort
-from verify.prove.equalities import congruences, replacements, resolvents
+from verify.prove.equalities import congruences, disguised_resolvents, replacements, resolvents
 from verify.prove.instances import definitions, hypotheses, lemmas
 from verify.prove.lengths import lengths
 from verify.prove.lines import Line, derived
@@ -15,7 +15,10 @@ from verify.prove.termwise import Termwise
 _ROUNDS = 7
 _MAX_LINES = 220
 _WORK_PER_LINE = 5
-_SOURCES = (definitions, hypotheses, lemmas, lengths, resolvents, congruences, replacements)
+_SOURCES = (
+    *(definitions, hypotheses, lemmas, lengths),
+    *(resolvents, disguised_resolvents, congruences, replacements),
+)
 
 
 def refute(context: Context, effort: Effort) -> Line | None:
