@@ -35,6 +35,7 @@ UNUSUAL = {
     "rows": ("inv(X.T @ X + k*I) @ X.T @ y", "k > 0"),
     "generalised": ("inv(S + K) @ s", "K in Matrix(p, p), pd(K)"),
     "design-penalty": ("ridge(c*lam(p))", "c > 0"),
+    "iterated-ridge": ("ols - (k*inv(S + k*I))**m @ ols", "k > 0, m >= 1"),
 }
 
 

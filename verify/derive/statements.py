@@ -1,7 +1,9 @@
 """A derived statement as a claim that stands alone, and what a reader sees of a claim."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
+from verify.errors import InputError
 from verify.language import Claim, Entry
 from verify.language.rewrite import transform
 from verify.language.terms import BETA, IDENTITY, MODEL, P, Term, build, compare, number, subterms
@@ -20,8 +22,9 @@ def as_entry(name: str, statement: Term, conditions: Sequence[Term], let: Sequen
 
     # The parser finds most integers for itself, by their use as an index.
     plain = entry([v for v in variables if v.type.sizes or v not in mentioned])
-    if set(variables) <= set(plain.claim.variables):
-        return plain
+    with suppress(InputError):
+        if set(variables) <= set(plain.claim.variables):
+            return plain
     return entry([v for v in variables if v.type.kind != "real" or v not in mentioned])
 
 
