@@ -159,12 +159,12 @@ FACTS = {
         " all(within(A**j @ s, W) for j in range(0, q))",
     ),
     "krylov-dimension": Fact(
-        "qstar is the dimension of the Krylov space",
+        "the first Krylov vectors are independent",
         "det(krylov(q).T @ S @ krylov(q)) != 0",
         "1 <= q <= qstar",
     ),
     "krylov-closed": Fact(
-        "the Krylov spaces stop growing at qstar",
+        "the Krylov spaces stop growing",
         "within(x, krylov(qstar))",
         "x in Vector, q >= 0, within(x, krylov(q))",
     ),
@@ -173,7 +173,9 @@ FACTS = {
         "within(inv(S + k*I) @ x, krylov(qstar))",
         "x in Vector, det(S + k*I) != 0, within(x, krylov(qstar))",
     ),
-    "krylov-empty": Fact("qstar is 0 when ols is", "iff(qstar == 0, ols == 0)"),
+    "krylov-empty": Fact(
+        "the Krylov space is zero exactly when OLS is", "iff(qstar == 0, ols == 0)"
+    ),
     "no-components": Fact(
         "with no components PLS is zero", "pls(q) == 0", "0 <= q <= p, q == 0 or qstar == 0"
     ),

@@ -5,6 +5,7 @@ from contextlib import suppress
 from functools import partial
 from itertools import combinations
 
+from verify.kernel.normal import Atom
 from verify.kernel.tables import opaque
 from verify.kernel.words import LETTER_S, LETTER_S_INVERSE
 from verify.language import Term
@@ -63,7 +64,10 @@ def congruences(round_: Round) -> Found:
     """Two atoms of one form are equal where their indices or parameters are."""
     groups: dict[tuple[str, ...], list[list[Shape]]] = defaultdict(list)
     for atom in round_.all_atoms:
-        if atom.term.op not in ("var", "compare", "all", "det", *DEFINED_BY_CASES):
+        # Sums over the eigenvectors are compared term by term, which covers equal parameters.
+        if atom.term.op not in ("var", "compare", "all", "det", *DEFINED_BY_CASES) and (
+            round_.thorough or not _is_spectral(round_, atom)
+        ):
             readings = shapes(round_.translator, atom)
             groups[min(map(signature, readings))].append(readings)
             if signature(readings[0]) in (("pc", "pc"), ("snr", "snr")):
@@ -76,6 +80,11 @@ def congruences(round_: Round) -> Found:
                     stated = round_.shapes.get(one) == round_.shapes.get(other) == 0
                     pair = shape_term(one), shape_term(other)
                     yield from _congruence(round_, *pair, round_.thorough or stated)
+
+
+def _is_spectral(round_: Round, atom: Atom) -> bool:
+    letters = round_.translator.alphabet.letters
+    return bool(atom.word) and all(letters[x].term.op in ("var", "inv") for x in atom.word)
 
 
 def _congruence(round_: Round, first: Term, second: Term, any_number: bool) -> Found:

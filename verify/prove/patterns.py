@@ -4,6 +4,7 @@ Matching is on normal forms, so it sees through how a claim happens to be writte
 """
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from verify.kernel.axioms import fits
 from verify.kernel.normal import Atom
@@ -28,6 +29,7 @@ def resolvent_shift(translator: Translator, letter: Term) -> Ratio | None:
     return inner[()] if is_resolvent else None
 
 
+@lru_cache(maxsize=256)
 def _letter_term(translator: Translator, letter: int) -> Term:
     term = translator.alphabet.letters[letter].term
     shift = resolvent_shift(translator, term)
