@@ -82,7 +82,7 @@ class Point(Mapping[str, Value]):
             raise InvalidPoint(
                 "`eigenvectors` must be those of `S`, by decreasing eigenvalue"
                 if given
-                else "for `lam` and `pc`, `S` must be diagonal and decreasing, or have `eigenvectors`"
+                else "`lam` and `pc` need `S` diagonal and decreasing, or its `eigenvectors`"
             )
         return values, basis
 

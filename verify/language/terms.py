@@ -195,10 +195,6 @@ def conjunction(*parts: Term) -> Term:
     return parts[0] if len(parts) == 1 else make("and", *parts)
 
 
-def disjunction(*parts: Term) -> Term:
-    return parts[0] if len(parts) == 1 else make("or", *parts)
-
-
 def over(op: str, index: Term, start: Operand, stop: Operand, body: Term) -> Term:
     """`op(body for index in range(start, stop))`, for sum, prod, minimum, maximum, all or any."""
     return make(op, make("lambda", index, body), start, stop)
