@@ -50,3 +50,11 @@ def test_a_project_without_claim_files_loads_nothing(tmp_path):
         "    assert ours == {'verify', 'verify.errors', 'verify.pytest_plugin'}\n"
     )
     assert "1 passed" in run_pytest(tmp_path, {"test_probe.py": probe, "config.toml": "x = 1"})
+
+
+def test_a_file_that_is_named_is_collected_whatever_its_name(tmp_path):
+    (tmp_path / "manuscript.toml").write_text('[[claim]]\nclaim = "p > 0"\n')
+    command = [sys.executable, "-m", "pytest", "manuscript.toml"]
+    assert (
+        "1 passed" in subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout
+    )

@@ -35,7 +35,8 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> ClaimsFile
     if file_path.suffix != ".toml":
         return None
     patterns = [_PATTERN, *parent.config.getini("verify_claim_files")]
-    if any(file_path.match(pattern) for pattern in patterns):
+    is_named = parent.session.isinitpath(file_path) and file_path.name != "pyproject.toml"
+    if is_named or any(file_path.match(pattern) for pattern in patterns):
         return ClaimsFile.from_parent(parent, path=file_path)
     return None
 

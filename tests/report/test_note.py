@@ -68,3 +68,18 @@ def test_a_root_is_rounded_rightly_even_where_its_terms_cancel():
 )
 def test_a_matrix_that_is_not_definite_comes_with_the_reason(claim, explanation):
     assert explanation in note_at(claim)
+
+
+def test_a_condition_on_one_index_is_pointed_out():
+    point = {"S": [[2, 0], [0, 1]], "k": 1}
+    assert "all(... for i" in note_at("k > lam(1)", "k >= lam(i)", i=2, **point)
+    assert "all(... for i" not in note_at("k > lam(i)", "k >= lam(i)", i=2, **point)
+
+
+def test_a_range_from_zero_is_pointed_out():
+    entry = Entry("c", "trace(S) == sum(lam(i) for i in range(p))")
+    assert "range(1, p + 1)" in str(Result(entry, reason="no point is known"))
+
+
+def test_a_quadratic_form_keeps_its_shape():
+    assert repr(parse_expression("beta.T @ S @ inv(S) @ ols").body) == "dot(beta, S @ inv(S) @ ols)"

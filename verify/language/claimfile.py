@@ -139,6 +139,10 @@ def _refuse_unknown_keys(table: dict[str, Any], known: tuple[str, ...]) -> None:
     # A misspelt `for` that was skipped would change what is claimed.
     for key in table:
         if key not in known:
+            if key in _STEP_KEYS:
+                raise InputError(
+                    f"`{key}` belongs under each [[claim]], not at the top of the file"
+                )
             close = ["for"] if key == "where" else difflib.get_close_matches(key, known, n=1)
             advice = f"did you mean `{close[0]}`?" if close else f"the keys are {', '.join(known)}"
             raise InputError(f"unknown key {key!r}; {advice}")

@@ -29,6 +29,8 @@ def exponent_index(term: Term) -> Term:
     if term.type != REAL:
         return index(term)
     names = _real_variables(term)
+    if not names:
+        raise IllFormed("an exponent must be an integer or, on a number, half of one")
     raise NotAnIndex(term, names, names)
 
 

@@ -12,6 +12,20 @@ _GREEK = {"α": "alpha", "β": "beta", "λ": "lam", "ρ": "rho", "σ": "sigma2"}
 _NEAR_MISSES = {"tr": "trace", "sigma": "sigma2", "eig": "lam", "lambda_": "lam", "lam1": "lam"}
 
 
+_ESTIMATED = (
+    "it is estimated from data, so it serves `verify fit`, `verify simulate` and `check --data`"
+)
+# Names from papers that look like one of the language's and mean something else.
+_ADVICE = {
+    "E": "write mean(b) for an expectation",
+    "Ip": "write `I` for the identity",
+    "lambda_max": "write lam(1)",
+    "lambda_min": "write lam(p)",
+    "median": "the language has no median",
+    **dict.fromkeys(("sigma2_hat", "HK", "HKB", "LW", "d_opt", "d_mm", "d_CL"), _ESTIMATED),
+}
+
+
 def is_variable_name(name: str) -> bool:
     return _VARIABLE.fullmatch(name) is not None and name[0] not in _GREEK
 
@@ -26,8 +40,17 @@ def undeclared(name: str, defined: Iterable[str]) -> str:
 
 
 def unknown(name: str, defined: Iterable[str]) -> str:
+    return f"unknown name `{name}`; {_advice(name, set(defined))}"
+
+
+def _advice(name: str, defined: set[str]) -> str:
+    if name in _ADVICE:
+        return _ADVICE[name]
+    if len(name) > 1 and defined.issuperset(name):
+        return f"did you mean `{'*'.join(name)}`?"
     by_case = {k.lower(): k for k in sorted({*builtin_names(), *defined, "gamma", "delta"})}
     close = [by_case[k] for k in difflib.get_close_matches(name.lower(), by_case, n=1, cutoff=0.5)]
+    numbered = re.fullmatch(r"(\w)_(\d+)", name)
     nearest = _NEAR_MISSES.get(name) or _GREEK.get(name[0]) or next(iter(close), None)
-    advice = f"did you mean `{nearest}`?" if nearest else "define it with `let`"
-    return f"unknown name `{name}`; {advice}"
+    nearest = "".join(numbered.groups()) if numbered else nearest
+    return f"did you mean `{nearest}`?" if nearest else "define it with `let`"

@@ -106,6 +106,9 @@ def matmul(left: Term, right: Term) -> Term:
     left, right = align(left, -1, right, 0)
     if left.type.kind == "matrix":
         return left @ right
+    # x.T @ A is held as A.T @ x. Going on from there, keep the product as it was written.
+    if left.op == "matmul" and left.args[0].op == "transpose":
+        left, right = left.args[1], left.args[0].args[0] @ right
     return make("dot", left, right) if right.type.kind == "vector" else right.T @ left
 
 

@@ -19,6 +19,9 @@ _HINTS = (
     (r"['\"′]", "write `.T` for a transpose"),
     (r"&&?|\|\|", "write `and` or `or`"),
     (r"(?<![\w.])\d++\.?\d*+(?![eE][-+]?\d)[A-Za-z(]", "write `*` between a number and a name"),
+    (r"\b(iff|implies)\b(?!\s*\()", "write iff(a, b) or implies(a, b)"),
+    (r"\bfor (all|each|every)\b", "write all(... for i in range(1, p + 1))"),
+    (r"\)\s*(?!(and|or|if|else|for|in|not)\b)[^\W\d]", "write `*` or `@` between two factors"),
 )
 _CONTEXT = 60
 _LONG_SUM = 24

@@ -6,6 +6,7 @@ from collections import Counter
 from itertools import islice
 from typing import TYPE_CHECKING
 
+from verify.report.cautions import cautions
 from verify.report.counterexample import failure_lines, point_lines
 from verify.report.note import note, step_lines
 from verify.report.prose import counted, indented, listed, one_line, paragraph, unbroken
@@ -44,6 +45,7 @@ def _lines(result: Result) -> list[str]:
         if result.interrupted or not known:
             known.append(one_line(str(result.reason)))
         head += f": {'; '.join(known)}"
+    details += (line for remark in cautions(result) for line in paragraph(remark))
     if result.failed_step:
         details += filter(None, step_lines(result.failed_step))
     if not result.as_expected and not result.interrupted:

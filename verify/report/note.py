@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from verify.exact import Refuted
 from verify.language import Claim, Term
 from verify.language.terms import P
+from verify.report.cautions import cautions
 from verify.report.counterexample import failure_lines, point_lines
 from verify.report.prose import counted, indented, listed, one_line, paragraph, unbroken
 
@@ -25,7 +26,8 @@ _SYMBOLS = {
 
 
 def note(result: Result) -> str:
-    blocks = [statement_lines(result.claim), verdict_lines(result), _grounds(result)]
+    remarks = [paragraph(remark) for remark in cautions(result)]
+    blocks = [statement_lines(result.claim), verdict_lines(result), *remarks, _grounds(result)]
     if result.failed_step:
         blocks.insert(2, step_lines(result.failed_step))
     return "\n\n".join("\n".join(block) for block in blocks if block)
