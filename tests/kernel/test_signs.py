@@ -1,5 +1,7 @@
 """The sign rule accepts sound steps only."""
 
+import math
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -69,3 +71,10 @@ def test_a_system_with_a_solution_is_never_refuted(point, constraints):
         formulas.append(has_sign(ring.ratio(raw), sign_of_number(raw(*point, *[0] * 29)) | extra))
     with pytest.raises(Stuck):
         find_refutation(ring, formulas)
+
+
+def test_long_coefficients_do_not_stop_factoring():
+    ring, x = unknowns(False)
+    raw = (10**12 * x - 1) * (3 * 10**12 * x - 7)
+    constant, factors = ring.factor(raw)
+    assert constant * math.prod(f.raw**times for f, times in factors.items()) == raw

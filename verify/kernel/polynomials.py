@@ -183,7 +183,10 @@ def _suggest_factors(raw: Raw) -> list[Raw]:
     # FLINT's time grows with the variables of the context, used or not.
     context = raw.context()
     small = fmpz_mpoly_ctx.get(tuple(f"x{i}" for i, d in enumerate(degrees) if d), "lex")
-    _, factors = raw.project_to_context(small).factor()
+    try:
+        _, factors = raw.project_to_context(small).factor()
+    except OverflowError:
+        return [raw]  # python-flint 0.9 cannot sort factors whose coefficients pass 32 bits
     return [f.project_to_context(context) for f, times in factors for _ in range(times)]
 
 
