@@ -1,6 +1,7 @@
 """The commands, and what they print, typeset and draw."""
 
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -62,7 +63,18 @@ def test_simulate_runs_a_grid():
 
 @pytest.mark.parametrize(
     ("words", "message"),
-    [(["fit", "cement", "--plot", "a.gif"], "ends in .pdf"), (["factors"], "give either data")],
+    [
+        (["fit", "cement", "--plot", "a.gif"], "ends in .pdf"),
+        (["factors"], "give either data"),
+        (
+            ["check", "p > 0", "--data", "cement", "--certificate", "c.json"],
+            "--certificate does not apply",
+        ),
+        (["simulate", "--design", "mcdonald"], "poster, mcdonald-galarneau"),
+        (["simulate", "--estimator", "ridge(k)"], "`k`: put a value or a rule"),
+        (["fit", "cement", "--estimator", "pls(q_press)"], "no minimiser chooses"),
+        (["fit", "cement", "--estimator", "pls(k_press)"], "no minimiser chooses"),
+    ],
 )
 def test_bad_input_exits_with_2(words, message):
     done = verify(*words)
@@ -83,7 +95,7 @@ def test_plots_show_the_results_numbers():
 
 def test_a_notebook_gets_typeset_numbers():
     table = factors("cement", estimator="pcr(1)", digits=3)._repr_markdown_()
-    assert r"| $-1.69\times10^{-6}$ |" in table
+    assert r"| $-1.69\times10^{-6}{}^{*}$ |" in table
 
 
 def compiles_cleanly(folder, source):
@@ -104,6 +116,39 @@ def test_tables_compile_and_fit_the_page(tmp_path):
     ]
     body = "\n".join(result.to_latex(fragment=True) for result in results)
     assert compiles_cleanly(tmp_path, document(body))
+    for result in (results[0], results[2], results[3]):
+        assert compiles_cleanly(tmp_path, result.to_latex())
+
+
+@needs_tex
+def test_one_run_of_latex_sets_heads_over_their_columns(tmp_path):
+    study = simulate(reps=50).to_latex()
+    assert "Continued" not in study
+    # Each table's head is measured, to be compared with the widths that a second run would use.
+    tables = "\n".join(r.to_latex(fragment=True) for r in (fit("cement"), factors("cement")))
+    probe = r"\endfirsthead\noalign{\typeout{HEAD \the\wd\csname LT@firsthead\endcsname}}"
+    source = document(tables.replace(r"\endfirsthead", probe))
+    (tmp_path / "out.tex").write_text(source, encoding="utf-8")
+    command = ["pdflatex", "-interaction=nonstopmode", "out.tex"]
+    logs = [subprocess.run(command, cwd=tmp_path, capture_output=True).stdout for _ in range(2)]
+    first, second = (re.findall(rb"HEAD ([1-9]\S+)", log) for log in logs)
+    assert first and first == second
+
+
+def test_factors_outside_the_unit_interval_are_marked():
+    asked = ["(1 + 1e-40)*ols", "ols", "-ols", "ridge(1e-40)"]
+    found = factors("cement", estimator=asked, directions="pc", digits=4)
+    every = [f"pc({i})" for i in range(1, 5)]
+    assert [*found.to_json()["outside"].values()] == [every, [], every, []]
+    assert re.search(r"pc\(1\) +1\.000\* +1\.000 +-1\.000\* +1\.000\n", str(found))
+    assert "A * marks" in str(found) and "*" not in str(factors("cement", estimator="pls(2)"))
+
+
+def test_many_predictors_hide_neither_the_risks_nor_the_first_factors():
+    random = np.random.default_rng(0)
+    x, y = random.integers(0, 99, (40, 32)), random.integers(0, 99, 40)
+    assert str(fit(x, y, estimator="ols")).splitlines()[-1].startswith("GCV")
+    assert factors(x, y, digits=3).plot().axes[0].get_xscale() == "log"
 
 
 def test_the_papers_sections(tmp_path):
@@ -111,3 +156,7 @@ def test_the_papers_sections(tmp_path):
     assert all(f"figure-{number}.pdf" in sections["druilhet-mom"] for number in range(1, 5))
     assert len(list(tmp_path.glob("*.pdf"))) == 6
     assert all(number in sections["chen-emura"] for number in ("64.14", "89.324", "884.5616"))
+
+
+def test_a_risk_with_no_value_is_named_in_words():
+    assert any(note.startswith("The variance is left out") for note in fit("neutral").notes)

@@ -53,3 +53,29 @@ def test_a_claim_with_no_case_does_not_hold():
 def test_a_free_vector_needs_a_value():
     with pytest.raises(InputError, match="`x` needs a value"):
         check_on_data("rho(x) >= 0", "cement", where="x in Vector")
+
+
+def test_a_real_variable_is_tried_just_inside_its_bounds():
+    claim = "mse(ridge(k)) < mse(ols)"
+    assert check_on_data(claim, "cement", where="0 < k < 5000").outcome == "fails"
+    assert not check_on_data("k < 0.99*lam(1)", "cement", where="0 < k < lam(1)")
+    assert not check_on_data("k > 7.01", "cement", where="k > 7")
+    found = check_on_data(claim, "cement", where="0 < k < 1")
+    headline = f"at the {found.counts['holds']} values of k tried (0.000001 to 0.999999)"
+    assert headline in " ".join(str(found).split())
+
+
+def test_every_failing_case_is_listed():
+    where = "i in Integer, j in Integer, 1 <= i <= 5, 1 <= j <= 5"
+    found = check_on_data("i + j < 0", "cement", where=where)
+    every = [{"i": i, "j": j} for i in range(1, 6) for j in range(1, 6)]
+    assert found.to_json()["results"][0]["failures"] == every
+    shown = " ".join(str(found).split())
+    assert "(i, j) = (1, 1), (1, 2)," in shown and "(4, 5) and 5 more" in shown
+    mixed = check_on_data("i > 1", "cement", where="1 <= i <= p, lam(i) > 0")
+    assert "It holds in 3 cases and fails in 1." in str(mixed)
+
+
+def test_a_file_of_claims_is_not_read_as_a_formula():
+    with pytest.raises(InputError, match="--data takes one claim"):
+        check_on_data("claims.toml", "cement")

@@ -112,7 +112,7 @@ def test_grouped_thousands_need_the_decimal_mark_to_be_plain(read):
 
 def test_columns_that_are_left_out_may_hold_anything(read):
     text = "id,y,x1,x2,x3,x4,note\n" + numbered("s{},{},\n").replace(",\n", ",odd\n", 1)
-    with pytest.raises(InputError, match=r"row 2, column `id`: `s1` is not a number.*--drop"):
+    with pytest.raises(InputError, match=r"row 2, column `note`: `odd` is not a number.*--drop"):
         read(text)
     assert values(read(text, drop="id,note")) == values(read(text, columns="x1:x4")) == EXPECTED
 
@@ -173,3 +173,52 @@ def test_unknown_columns_and_files(read):
         read(CLEAN, "x11")
     with pytest.raises(InputError, match="no file `cemnt`; the named data sets are cement"):
         load("cemnt")
+
+
+def test_a_first_column_of_text_is_row_names(read):
+    text = f"Sample,{HEADER}\n" + numbered("G-{},{}\n")
+    for data in (read(text), load(FRAME.assign(Sample="G")[["Sample", *FRAME]])):
+        assert values(data) == EXPECTED
+        assert data.notes == ("The first column, Sample, is taken as row names.",)
+    with pytest.raises(InputError, match="row 2, column `Sample`"):
+        read(text.replace("G-3,", "3,"))
+    with pytest.raises(InputError, match="row 302, column `Sample`"):
+        read("Sample,y,x\n" + "a,1,2\n" * 300 + "3,1,2\n")
+    with pytest.raises(InputError, match="row 2, column `dose`"):
+        read(f"dose,{HEADER}\n" + numbered("{} mg,{}\n"))
+
+
+@pytest.mark.parametrize("header", ["900,902,904,906,Octane", "nm1,nm2,nm3,nm4,Octane"])
+def test_a_first_column_in_a_series_is_not_the_response(read, header):
+    with pytest.raises(InputError, match="may be another: Octane; name it with --response"):
+        read(f"{header}\n{BODY}")
+    assert read(f"{header}\n{BODY}", "Octane").response_name == "Octane"
+    assert read(f"co2,a,b1,b2,b3\n{BODY}").response_name == "co2"
+
+
+@pytest.mark.parametrize("name", ["Sample", "ID", "Obs. no", "patient_id"])
+def test_row_numbers_are_not_taken_as_data(read, name):
+    text = f"{name},{HEADER}\n" + numbered("1{:03},{}\n")
+    with pytest.raises(InputError, match=f"consecutive numbers.*--drop '{name}'"):
+        read(text)
+    with pytest.raises(InputError, match="may only label the rows; name the response"):
+        read(text.replace(",y,", ",heat,"))
+    assert values(read(text, drop=name)) == EXPECTED
+    assert read(text, columns=[name, "x1"]).names == (name, "x1")
+    assert read(text.replace(name, "x")).names[0] == "x"
+
+
+def test_ranges_of_numeric_names(read):
+    whole = f"y,900,902,904,906\n{BODY}"
+    assert read(whole, columns="901:905").names == ("902", "904")
+    assert read(whole, columns="899:901,906").names == ("900", "906")
+    with pytest.raises(InputError, match="no column is in `1:5`"):
+        read(whole, columns="1:5")
+    halves = "y;900,5;902,5;904,5;906,5\n" + BODY.replace(",", ";")
+    for wanted in ("902,5:904,5", "902,5,904,5", "901,5:905"):
+        assert read(halves, columns=wanted).names == ("902,5", "904,5")
+
+
+def test_a_long_list_of_columns_shows_the_last():
+    with pytest.raises(InputError, match=r"are x1, .*…, .*x30$"):
+        load(np.eye(30), np.ones(30), drop="heat")

@@ -50,7 +50,7 @@ def command(
         typer.Option(
             "--data",
             metavar="FILE",
-            help="Only evaluate the claim on this data set, read as the options below say.",
+            help="Only evaluate one claim on this data set, read as the options below say.",
         ),
     ] = None,
     **data_options: Any,
@@ -66,11 +66,21 @@ def command(
     if data is not None:
         from verify.numerics.data_claims import check_on_data
 
-        bounds = (min_p, jobs, seed, no_theorems) != (1, 1, 0, False)
-        if bounds or any((seconds, only, max_p, cases, scheduler, checkpoint, certificate)):
-            raise InputError(
-                "with --data there is no search or proof, so their options do not apply"
-            )
+        given = {
+            "--seconds": seconds,
+            "--seed": seed,
+            "--only": only,
+            "--min-p": min_p != 1,
+            "--max-p": max_p,
+            "--cases": cases,
+            "--no-theorems": no_theorems,
+            "--jobs": jobs != 1,
+            "--scheduler": scheduler,
+            "--checkpoint": checkpoint,
+            "--certificate": certificate,
+        }
+        if flag := next(filter(given.get, given), None):
+            raise InputError(f"with --data there is no search or proof, so {flag} does not apply")
         conditions = ", ".join(where or ())
         evaluate = partial(
             check_on_data, claim, data, where=conditions, let=let or (), **data_options

@@ -1,8 +1,11 @@
 """A claim evaluated on one data set. That is an observation, never a proof or a refutation."""
 
-from collections import Counter
+import os
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
+from decimal import Decimal
 from fractions import Fraction
 from itertools import pairwise
 from typing import Any, Unpack
@@ -11,7 +14,7 @@ from flint import arb
 
 from verify.errors import InputError
 from verify.language import Claim
-from verify.language.terms import Term, conjuncts, subterms
+from verify.language.terms import MODEL, Term, conjuncts, subterms
 from verify.language.typing_rules import INT, REAL
 from verify.numerics import operations
 from verify.numerics.arithmetic import Undecided, Undefined
@@ -29,6 +32,9 @@ from verify.numerics.results import About, Shown
 DIGITS = 15
 MOST_CASES = 2_000_000
 _EXIT_CODES = {"holds": 0, "fails": 1, "undecided": 3}
+_NEAR = Fraction(1, 10**6)
+_BETWEEN = (_NEAR, Fraction(1, 4), Fraction(1, 2), Fraction(3, 4), 1 - _NEAR)
+"""How far along the way from one edge to the next a real variable is tried."""
 
 Case = dict[Term, Any]
 """A value for each variable: an integer, a Fraction, or the term that a condition equates it to."""
@@ -46,6 +52,10 @@ class DataCheck(Shown):
     example: dict[str, Any] | None
     """The first case that fails or is undecided, or the only case: `at`, `statement`, `sides`."""
     notes: list[str]
+    tried: dict[str, list[str]]
+    """For each variable on a grid, the values at which the claim was evaluated, least first."""
+    failures: list[dict[str, int | str]]
+    """The indices and grid values of every case that fails."""
 
     @property
     def exit_code(self) -> int:
@@ -59,6 +69,8 @@ class DataCheck(Shown):
         found = {
             "cases": self.counts,
             "example": as_text(self.example, DIGITS),
+            "tried": self.tried,
+            "failures": self.failures,
             "notes": self.notes,
         }
         return {"results": [{**result, **self.about.to_json(), **found}]}
@@ -69,6 +81,24 @@ class _Tally:
     counts: Counter[str] = field(default_factory=Counter)
     first: dict[str, Case] = field(default_factory=dict)
     why_undefined: str = ""
+    tried: defaultdict[str, set[Fraction]] = field(default_factory=lambda: defaultdict(set))
+    failures: list[dict[str, int | str]] = field(default_factory=list)
+
+    def add(self, outcome: str, case: Case) -> None:
+        self.counts[outcome] += 1
+        self.first.setdefault(outcome, case)
+        chosen = {v.name: x for v, x in case.items() if not isinstance(x, Term)}
+        for name, x in chosen.items():
+            if isinstance(x, Fraction) and outcome != "undefined":
+                self.tried[name].add(x)
+        if outcome == "fails":
+            self.failures.append(
+                {name: x if isinstance(x, int) else _decimal(x) for name, x in chosen.items()}
+            )
+
+
+def _decimal(value: Fraction) -> str:
+    return f"{Decimal(value.numerator) / value.denominator:.{DIGITS}g}"
 
 
 def check_on_data(
@@ -86,6 +116,8 @@ def check_on_data(
     Every value of an index is tried. A real variable is tried on a grid, unless a condition such
     as `k == 0.1` or `k == HKB` gives its value.
     """
+    if isinstance(claim, os.PathLike) or claim.strip().lower().endswith(".toml"):
+        raise InputError(f"--data takes one claim, in quotes, and `{claim}` is a file of claims")
     parsed = read(claim, where, let, "claim")
     pinned = _pinned(parsed)
     model = model_of(data, response, options, progress)
@@ -94,7 +126,7 @@ def check_on_data(
 
     def run(sample: BallSample) -> None:
         scope = scope_for(sample, parsed.body, *parsed.conditions)
-        grids.update(grids or _grids(parsed, pinned, sample))
+        grids.update(grids or _grids(parsed, pinned, scope, sample))
         for at, case in enumerate(_cases(scope, parsed, grids)):
             # A rise in precision goes on from the case that asked for it.
             if at >= seen[0]:
@@ -102,8 +134,7 @@ def check_on_data(
                     raise TooLarge(f"over {MOST_CASES:,} cases; narrow the conditions")
                 model.progress(f"case {at + 1:,}")
                 if outcome := _outcome(parsed, case, rational, tally):
-                    tally.counts[outcome] += 1
-                    tally.first.setdefault(outcome, case)
+                    tally.add(outcome, case)
                 seen[0] = at + 1
 
     with evaluating(claim):
@@ -124,7 +155,9 @@ def check_on_data(
     elif outcome != "holds" or counts["holds"] == 1:
         case = tally.first[outcome]
         example, _ = settle(model, lambda sample: _example(sample, parsed, case), DIGITS)
-    return DataCheck(claim, where, About.of(model), outcome, counts, example, notes)
+    tried = {name: [*map(_decimal, sorted(values))] for name, values in tally.tried.items()}
+    about = About.of(model)
+    return DataCheck(claim, where, about, outcome, counts, example, notes, tried, tally.failures)
 
 
 def _conditions(claim: Claim) -> list[Term]:
@@ -150,14 +183,28 @@ def _pinned(claim: Claim) -> dict[Term, Term]:
     return found
 
 
-def _grids(claim: Claim, pinned: dict[Term, Term], sample: BallSample) -> dict[Term, list[Any]]:
+def _bounds(claim: Claim, scope: Scope) -> Iterator[Fraction]:
+    """Roughly, what the conditions compare a real variable with: `lam(p)` in `k < lam(p)`."""
+    for term in subterms(*claim.conditions):
+        if term.op == "compare" and any(a in claim.variables and a.type == REAL for a in term.args):
+            for side in term.args:
+                if side.op != "num" and side.free.issubset(MODEL):
+                    with suppress(Undefined, Undecided):
+                        yield Fraction(arb(scope.value(side)).mid().str(9, radius=False))
+
+
+def _grids(
+    claim: Claim, pinned: dict[Term, Term], scope: Scope, sample: BallSample
+) -> dict[Term, list[Any]]:
     """The values to try. Reals get powers of ten about the spectrum, and the conditions' edges."""
     numbers = {t.value for t in subterms(*claim.conditions) if t.op == "num"}
     low, high = (round(logarithm(x) / logarithm(10)) for x in sample.eigenvalues[[-1, 0]])
     powers = {*range(low - 2, high + 3, 1 + (high - low) // 20), -2, -1, 0, 1, 2}
-    edges = sorted(numbers | {0, 1})
-    reals = {Fraction(10) ** k * sign for k in powers for sign in (1, -1)} | {*map(Fraction, edges)}
-    reals |= {a + (b - a) * Fraction(k, 4) for a, b in pairwise(edges) for k in (1, 2, 3)}
+    stated = {*map(Fraction, numbers | {0, 1})}
+    edges = sorted(stated.union(_bounds(claim, scope)))
+    reals = {Fraction(10) ** k * sign for k in powers for sign in (1, -1)} | stated
+    reals |= {a + (b - a) * part for a, b in pairwise(edges) for part in _BETWEEN}
+    reals |= {edges[0] - (abs(edges[0]) or 1) * _NEAR, edges[-1] * (1 + _NEAR)}
     top = max(sample.columns, sample.rank) + 1
     if any(v.name == "n" for c in claim.conditions for v in c.free):
         top = max(top, (sample.rows or 0) + 1)

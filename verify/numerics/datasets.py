@@ -1,9 +1,6 @@
 """Data as the user has them: a file, a name, arrays, a DataFrame or a canonical model."""
 
-import difflib
 import os
-import unicodedata
-from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -15,8 +12,10 @@ import numpy as np
 from verify.errors import InputError
 from verify.numerics import named_data
 from verify.numerics.columns import Array, BadCell, Column, concatenate, exact, from_values
+from verify.numerics.layout import is_row_name
 from verify.numerics.limits import check_size
 from verify.numerics.reader import Format, read_file
+from verify.numerics.selection import Selection
 
 Progress = Callable[[str], None]
 _ROWS_AT_ONCE = 50_000
@@ -76,65 +75,6 @@ def exact_list(values: Any, name: str) -> tuple[Fraction, ...]:
     return tuple(exact(item, name) for item in items)
 
 
-@dataclass
-class Selection:
-    """Which columns to use. `choose` gives the response first, if there is one."""
-
-    response: str | None
-    columns: str | Sequence[str] = ()
-    drop: str | Sequence[str] = ()
-    needs_response: bool = True
-    """If not, only a column that is named, or is called y, is the response."""
-    response_is_apart: bool = False
-    notes: tuple[str, ...] = ()
-
-    def choose(self, names: list[str]) -> list[int]:
-        dropped = set(_positions(self.drop, names))
-        kept = [j for j in _positions(self.columns, names) or range(len(names)) if j not in dropped]
-        response = []
-        if self.response is not None:
-            response = [_position(self.response, names)]
-        elif not self.response_is_apart:
-            left = [j for j in range(len(names)) if j not in dropped]
-            response = [j for j in left if names[j] in ("y", "Y")][:1]
-            if not response and self.needs_response and left:
-                response = left[:1]
-                self.notes = (f"The response is taken to be the first column, {names[left[0]]}.",)
-        chosen = list(dict.fromkeys([*response, *kept]))
-        if len(chosen) == len(response):
-            raise InputError("there is no predictor: the data need a second column")
-        for name, count in Counter(names[j] for j in chosen).items():
-            if count > 1:
-                raise InputError(f"{count} columns are called `{name}`")
-        self.response = names[response[0]] if response else None
-        return chosen
-
-
-def _key(name: object) -> str:
-    return unicodedata.normalize("NFC", str(name).strip())
-
-
-def _position(name: object, names: list[str]) -> int:
-    keys, key = [_key(n) for n in names], _key(name)
-    if key in keys:
-        return keys.index(key)
-    close = difflib.get_close_matches(key, keys, n=1)
-    listed = ", ".join(names[:8]) + (", …" if len(names) > 8 else "")
-    advice = f"did you mean `{close[0]}`?" if close else f"the columns are {listed}"
-    raise InputError(f"there is no column `{key}`; {advice}")
-
-
-def _positions(wanted: str | Sequence[str], names: list[str]) -> list[int]:
-    """Names, lists of names with commas, and ranges `first:last`."""
-    keys, found = {_key(name) for name in names}, list[int]()
-    for item in map(_key, [wanted] if isinstance(wanted, str) else wanted):
-        for part in [item] if item in keys else item.split(","):
-            ends = [part] if _key(part) in keys else part.split(":", 1)
-            places = [_position(end, names) for end in ends]
-            found += range(min(places), max(places) + 1)
-    return found
-
-
 def load(
     data: Any,
     response: Any = None,
@@ -154,7 +94,7 @@ def load(
         if apart:
             raise InputError("with a file or a named data set, the response is a column's name")
         if os.path.isfile(data):
-            names, read, notes = read_file(Path(data), form or Format(), selection.choose, progress)
+            names, read, notes = read_file(Path(data), form or Format(), selection, progress)
             return _dataset(names, read, selection, notes)
         if data in named_data.CANONICAL:
             name = str(data)
@@ -166,7 +106,9 @@ def load(
             raise InputError(f"there is no file `{data}`; the named data sets are {known}")
         data = named_data.CEMENT
     names, values = _named_arrays(data, needs_response and response is None)
-    chosen = selection.choose(names)
+    first = values[0].ravel() if values else ()
+    is_text = len(first) > 0 and all(isinstance(x, str) and is_row_name(x) for x in first)
+    chosen = selection.choose(names, is_text)
     names, values = [names[j] for j in chosen], [values[j] for j in chosen]
     if apart:
         if hasattr(data, "columns") and hasattr(response, "iloc"):
@@ -224,6 +166,8 @@ def _dataset(
     names: list[str], columns: list[Column], selection: Selection, notes: tuple[str, ...]
 ) -> Dataset:
     notes += selection.notes
+    for j in range(selection.response is not None, len(names)):
+        selection.refuse_row_numbers(names[j], columns[j])
     if selection.response is None:
         zeros = Column(np.zeros(len(columns[0].integers), np.int64), 1)
         return Dataset(tuple(names), tuple(columns), None, zeros, notes)

@@ -1,5 +1,6 @@
 """The designs of a simulation, and the grid of settings that they run over."""
 
+import os
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -10,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from verify.errors import InputError
+from verify.numerics import named_data
 from verify.numerics.columns import Array
 from verify.numerics.datasets import Dataset, Progress, exact_list, load
 from verify.numerics.inputs import DataOptions, convention_of, data_of
@@ -43,6 +45,10 @@ def settings(
     progress: Progress,
 ) -> Iterator[Setting]:
     name = design.lower() if isinstance(design, str) and design.lower() in _GRIDS else None
+    known = (*_GRIDS, "cement")
+    unnamed = isinstance(design, str) and not name and design not in (*known, *named_data.CANONICAL)
+    if unnamed and not os.path.isfile(design):
+        raise InputError(f"there is no design or file `{design}`; the names are {', '.join(known)}")
     grid = _grid(name, given)
     truth = None if beta is None else exact_list(beta, "beta")
     convention = convention_of(options)

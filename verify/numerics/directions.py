@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import mpmath
+from flint import arb
 
 from verify.errors import InputError
 from verify.language.elaborate import builtin
@@ -20,7 +21,7 @@ from verify.numerics.recurrences import Number
 def _ratio(sample: BallSample, top: Number, bottom: Number) -> Number:
     """With the paper's conventions where the denominator is zero."""
     if sample.numbers.sign(bottom):
-        return top / bottom
+        return arb(1) if top is bottom else top / bottom
     sign = sample.numbers.sign(top)
     return sign * mpmath.inf if sign else mpmath.nan
 

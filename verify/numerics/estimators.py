@@ -1,5 +1,6 @@
 """Estimators as users write them: terms of the claim language, with names that only data give."""
 
+import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -48,6 +49,8 @@ RULES = (
 _TO_MINIMISE = {
     name: variable(name) for name in (f"{x}_{c}" for x in "kd" for c in criteria.CRITERIA)
 }
+_CRITERION = f"(?:{'|'.join(criteria.CRITERIA)})"
+_MINIMISED_COUNT = re.compile(rf"\bq_{_CRITERION}\b|(?<=\b(?:pls|pcr)\()[kd]_{_CRITERION}\b")
 
 
 def _continuum(count: Term, gamma: Term) -> Term:
@@ -86,6 +89,12 @@ def read(
     own = read_definitions(lines := as_tuple(let))
     rules = [rule for rule in RULES if rule.partition(" ")[0] not in own]
     names = {name: meaning for name, meaning in _NAMES.items() if name not in own}
+    if (count := _MINIMISED_COUNT.search(text)) and count[0] not in own:
+        problem = (
+            "no minimiser chooses a number of components; give pls(1), pls(2), … as estimators "
+            "to `verify fit --press`, and compare them"
+        )
+        raise Source(text, role).error_at(*count.span(), problem)
     parse = parse_claim if role == "claim" else partial(parse_expression, role=role)
     claim = parse(text, where, (*rules, *lines), extra={**names, **(more or {})})
     body, *conditions = map(_with_minimisers, (claim.body, *claim.conditions))
@@ -211,7 +220,13 @@ class Estimator:
 
 
 def read_vector(text: str, let: str | Sequence[str], role: str) -> Term:
-    term = read(text, "", let, role).body
+    try:
+        term = read(text, "", let, role).body
+    except InputError as failure:
+        # The language advises a condition, and these commands take none.
+        advice = r"\1: put a value or a rule, such as 0.1 or HKB, in its place or in --let"
+        message = re.sub(r"^(undeclared variable `\w+`).*", advice, str(failure))
+        raise type(failure)(message) from None
     if term.type.kind == "vector":
         term = alike(term, OLS)[0]
     if not same_shape(term.type, OLS.type):

@@ -6,6 +6,7 @@ from itertools import chain
 from typing import Any, Unpack
 
 import numpy as np
+from flint import arb
 
 from verify.errors import InputError
 from verify.language.terms import OLS, Term, make
@@ -50,6 +51,8 @@ class Factors(Plotted):
     panels: Sequence[Sequence[str]] = ()
     """Estimators that belong side by side."""
     notes: Sequence[str] = ()
+    outside: dict[str, list[str]] = field(default_factory=dict)
+    """By estimator, the directions whose factor, before rounding, is outside [0, 1]."""
 
     @property
     def qstar(self) -> int:
@@ -59,6 +62,7 @@ class Factors(Plotted):
         found = {
             "directions": self.directions,
             "factors": self.factors,
+            "outside": {text: self.outside.get(text, []) for text in self.factors},
             "snr": self.snr,
             "snr_times_sigma": self.signal,
             "parameters": self.parameters,
@@ -119,6 +123,10 @@ def factors(
                 found["factors"][each.text] = frame.factors(each)
                 if each.parameters:
                     found["parameters"][each.text] = each.parameter_values(sample)
+        found["outside"] = {
+            text: [at for at, x in zip(labels, values, strict=True) if _is_outside(sample, x)]
+            for text, values in found["factors"].items()
+        }
         if sample.sigma2 is not None and not sample.sigma2.is_zero():
             found["snr"] = [part / sample.sigma2.sqrt() for part in found["signal"]]
         if vectors:
@@ -132,6 +140,12 @@ def factors(
         notes.append("Within a tie, the factor and the SNR are those of the direction of ols.")
     result = Factors(About.of(model), digits, labels, **found, panels=panels, notes=notes)
     return _in_floats(result) if float64 else result
+
+
+def _is_outside(sample: BallSample, factor: Any) -> bool:
+    if isinstance(factor, arb):
+        return bool(factor < 0 or sample.numbers.sign(factor - 1) > 0)
+    return bool(factor < 0 or factor > 1)
 
 
 def _in_floats(result: Factors) -> Factors:

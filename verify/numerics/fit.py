@@ -22,6 +22,15 @@ from verify.numerics.paths import Path, paths
 from verify.numerics.precision import as_text, settle
 from verify.numerics.results import About, Plotted
 
+LABELS = {
+    "bias2": "squared bias",
+    "var": "variance",
+    "mse": "MSE",
+    "rss": "RSS",
+    "gcv": "GCV",
+    "press": "PRESS",
+}
+
 
 @dataclass(frozen=True)
 class Fit:
@@ -146,7 +155,7 @@ def _fit(
             note(f"{text} is not affine in ols, so only `verify simulate` gives its risk.")
         except (Undefined, TooLarge) as failure:
             subject = "" if str(failure) == NO_VARIANCE else f" for {text}"
-            note(f"There is no {name}{subject}: {failure}.")
+            note(f"The {LABELS[name]}{subject} is left out: {failure}.")
 
     attempt("bias2", partial(criteria.risk, sample, held, {}, "bias2"))
     attempt("var", partial(criteria.risk, sample, held, {}, "var"))

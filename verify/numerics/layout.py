@@ -132,10 +132,10 @@ def find_layout(rows: list[Row], header: bool | None, separator: str) -> Layout:
     if len(names) == width - 1:
         names = _with_row_names(names, body, rows[start - 1].line)
     names += [""] * (width - len(names))
-    filled = [j for j in range(width) if names[j] or any(_cell(row, j) for row in body)]
+    filled = [j for j in range(width) if names[j] or any(cell_at(row, j) for row in body)]
     first = filled[0]
     if at is None:
-        labelled = not any(is_number(_cell(row, first)) for row in body)
+        labelled = not any(is_number(cell_at(row, first)) for row in body)
         notes.append("There is no header, so the columns are called V1, V2, and so on.")
     else:
         labelled = names[first] in ("", "Unnamed: 0")
@@ -148,7 +148,7 @@ def find_layout(rows: list[Row], header: bool | None, separator: str) -> Layout:
     return Layout(named, blank, width, start, tuple(notes))
 
 
-def _cell(row: Row, place: int) -> str:
+def cell_at(row: Row, place: int) -> str:
     return row.cells[place].strip() if place < len(row.cells) else ""
 
 
@@ -166,6 +166,11 @@ def _is_label(cell: str) -> bool:
     return is_text and not re.match(r"[-+.,<>]?[0-9]*[.,][0-9]", cell)
 
 
+def is_row_name(cell: str) -> bool:
+    """Text, and not a quantity such as `12%` or `5 kg`."""
+    return _is_label(cell) and not re.fullmatch(r"\W*[0-9][0-9.,]*[^0-9]*", cell.strip())
+
+
 def _is_title(row: Row, width: int) -> bool:
     filled = [cell for cell in row.cells if cell.strip()]
     numbers = sum(map(is_number, filled))
@@ -175,7 +180,7 @@ def _is_title(row: Row, width: int) -> bool:
 def _find_header(rows: list[Row], width: int, header: bool | None) -> int | None:
     """The last row of full width with a word where the rows below have numbers."""
     lower = rows[len(rows) // 2 :]
-    numeric = [j for j in range(width) if any(is_number(_cell(row, j)) for row in lower[:20])]
+    numeric = [j for j in range(width) if any(is_number(cell_at(row, j)) for row in lower[:20])]
     found = None
     for at, row in enumerate(rows):
         filled = sum(1 for cell in row.cells if cell.strip())
@@ -183,7 +188,7 @@ def _find_header(rows: list[Row], width: int, header: bool | None) -> int | None
             continue
         # R leaves out the name above the row names, so its names stand one place early.
         shift = len(row.cells) == width - 1
-        above = [_cell(row, j - shift) for j in numeric if j >= shift]
+        above = [cell_at(row, j - shift) for j in numeric if j >= shift]
         words, numbers = sum(map(_is_label, above)), sum(map(is_number, above))
         if words > numbers:
             whole = 2 * (words + numbers) > len(above)
@@ -192,7 +197,7 @@ def _find_header(rows: list[Row], width: int, header: bool | None) -> int | None
         elif numbers and not (found is None and words and _words_follow(rows, at, width)):
             if found is not None and _fits(rows[found], width):
                 return found
-            corner = not _cell(row, 0) and any(_cell(below, 0) for below in lower)
+            corner = not cell_at(row, 0) and any(cell_at(below, 0) for below in lower)
             counted = corner and _counts_from_zero(row.cells[1:])
             return at if header or words or counted else None
     return found
@@ -239,7 +244,7 @@ def _refuse_doubtful_start(rows: list[Row], start: int, width: int) -> None:
 
 
 def _with_row_names(names: list[str], body: list[Row], line: int) -> list[str]:
-    labels = [_cell(row, 0) for row in body]
+    labels = [cell_at(row, 0) for row in body]
     if len(set(labels)) < len(labels) or any(is_number(c) and not c.isdigit() for c in labels):
         raise InputError(
             f"row {line} has {len(names)} names but the rows below have {len(names) + 1} cells, "

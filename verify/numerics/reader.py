@@ -15,12 +15,10 @@ from verify.numerics import layout
 from verify.numerics.columns import BadCell, Column, concatenate, from_text
 from verify.numerics.layout import Layout, Row
 from verify.numerics.limits import MAX_FILE_BYTES, TooLarge, check_size
+from verify.numerics.selection import Selection
 
 _FIRST_ROWS = 200
 _CELLS_AT_ONCE = 40_000
-
-Choose = Callable[[list[str]], list[int]]
-"""From the names of all the columns, the positions of those to read."""
 
 
 @dataclass(frozen=True)
@@ -34,7 +32,7 @@ class Format:
 
 
 def read_file(
-    path: Path, form: Format, choose: Choose, progress: Callable[[str], None]
+    path: Path, form: Format, selection: Selection, progress: Callable[[str], None]
 ) -> tuple[list[str], list[Column], tuple[str, ...]]:
     """The chosen columns' names and values, and notes on what was passed over."""
     if form.decimal not in (None, ".", ","):
@@ -45,7 +43,7 @@ def read_file(
         if path.suffix.lower() in (".xls", ".ods", ".numbers"):
             raise InputError("this format is not read; save the sheet as .xlsx or CSV")
         read = _read_workbook if path.suffix.lower() in (".xlsx", ".xlsm") else _read_text
-        return read(path, form, choose, progress)
+        return read(path, form, selection, progress)
     except InputError as failure:
         raise type(failure)(f"{path}: {failure}") from None
     except UnicodeError:
@@ -58,7 +56,7 @@ def read_file(
 
 
 def _read_text(
-    path: Path, form: Format, choose: Choose, progress: Callable[[str], None]
+    path: Path, form: Format, selection: Selection, progress: Callable[[str], None]
 ) -> tuple[list[str], list[Column], tuple[str, ...]]:
     try:
         file = path.open(encoding=form.encoding)
@@ -72,11 +70,13 @@ def _read_text(
         count = len(first) + sum(1 for _ in lines)
         file.seek(0)
         separator = layout.find_separator(first)
-        return _read_rows(layout.split(file, separator), count, separator, form, choose, progress)
+        return _read_rows(
+            layout.split(file, separator), count, separator, form, selection, progress
+        )
 
 
 def _read_workbook(
-    path: Path, form: Format, choose: Choose, progress: Callable[[str], None]
+    path: Path, form: Format, selection: Selection, progress: Callable[[str], None]
 ) -> tuple[list[str], list[Column], tuple[str, ...]]:
     import openpyxl  # slow to import, and most files are text
 
@@ -89,7 +89,7 @@ def _read_workbook(
                     raise InputError(f"choose a sheet with --sheet: {', '.join(sheets)}")
                 chosen = [sheets[form.sheet]] if form.sheet else sheets.values()
                 rows = chain.from_iterable(map(_sheet_rows, chosen))
-                return _read_rows(rows, None, ",", form, choose, progress)
+                return _read_rows(rows, None, ",", form, selection, progress)
         except (zipfile.BadZipFile, KeyError, SyntaxError) as failure:
             raise InputError(f"this is not an xlsx workbook ({failure})") from None
 
@@ -107,7 +107,7 @@ def _read_rows(
     count: int | None,
     separator: str,
     form: Format,
-    choose: Choose,
+    selection: Selection,
     progress: Callable[[str], None],
 ) -> tuple[list[str], list[Column], tuple[str, ...]]:
     first = list(islice(rows, _FIRST_ROWS))
@@ -115,7 +115,9 @@ def _read_rows(
         raise InputError("the file is empty")
     table = layout.find_layout(first, form.header, separator)
     every_place = list(table.names)
-    places = [every_place[j] for j in choose(list(table.names.values()))]
+    labels = [layout.cell_at(row, j) for row in first[table.start :] for j in every_place[:1]]
+    is_text = bool(labels) and all(map(layout.is_row_name, labels))
+    places = [every_place[j] for j in selection.choose(list(table.names.values()), is_text)]
     if count is not None:
         check_size(count - table.start, len(places) - 1)
     rows = chain(first[table.start :], rows)
@@ -125,6 +127,8 @@ def _read_rows(
         done += len(chunk)
         check_size(done, len(places) - 1)
         cells = _by_column(chunk, table)
+        if selection.has_row_names:
+            _require_row_names(chunk, every_place[0], table.names[every_place[0]])
         if done == len(chunk):
             shown = ((row.line, row.cells[j]) for row in chunk for j in places)
             mark = mark or layout.find_mark(shown, separator)
@@ -134,6 +138,15 @@ def _read_rows(
     # Each column's parts are let go once they are joined, so that the data are held only once.
     columns = [concatenate(parts.pop(0)) for _ in places]
     return [table.names[j] for j in places], columns, table.notes
+
+
+def _require_row_names(chunk: list[Row], place: int, name: str) -> None:
+    for row in chunk:
+        if not layout.is_row_name(cell := row.cells[place]):
+            raise InputError(
+                f"row {row.line}, column `{name}`: `{cell.strip()[:40]}` is not a label like "
+                "those above it; leave a column of labels out with --drop"
+            )
 
 
 def _by_column(chunk: list[Row], table: Layout) -> list[tuple[str, ...]]:

@@ -1,12 +1,12 @@
 """What each numerical result says, and in which tables."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from verify.numerics.data_claims import DIGITS, DataCheck
 from verify.numerics.factors import Factors
-from verify.numerics.fit import Fits
+from verify.numerics.fit import LABELS, Fits
 from verify.numerics.precision import as_text
 from verify.numerics.results import About, Shown
 from verify.numerics.simulate import Risk, Simulation
@@ -15,8 +15,8 @@ from verify.report.prose import counted, listed
 
 _MOST_CORRELATED = 12
 _CORRELATION_DIGITS = 6
-_RISKS = {"bias2": "squared bias", "var": "variance", "mse": "MSE"}
-_CRITERIA = {"rss": "RSS", "gcv": "GCV", "press": "PRESS"}
+_MOST_FAILURES = 20
+_MOST_ABOVE_RISKS = 12
 
 
 def page_of(result: Shown) -> Page:
@@ -47,8 +47,13 @@ def _parameters(values: dict[str, Any], digits: int) -> list[str]:
 def _factors(result: Factors) -> Page:
     digits, labels = result.digits, [Code(label) for label in result.directions]
 
+    def marked(text: str, column: Any) -> Iterator[str]:
+        outside = result.outside.get(text, ()) if isinstance(text, Code) else ()
+        for label, value in zip(labels, column, strict=True):
+            yield Figure(figure(value, digits) + "*" * (label in outside))
+
     def table(caption: str, columns: dict[str, Any]) -> Table:
-        cells = ([figure(value, digits) for value in column] for column in columns.values())
+        cells = ([*marked(text, column)] for text, column in columns.items())
         return Table(caption, ["direction", *columns], list(zip(labels, *cells, strict=True)))
 
     tables = []
@@ -65,7 +70,9 @@ def _factors(result: Factors) -> Page:
     if result.vectors:
         rows = [[name, *(figure(x, digits) for x in row)] for name, row in result.vectors.items()]
         tables.append(Table("Directions, at length 1", ["predictor", *labels], rows))
-    return Page("Shrinkage factors", [*_about(result.about), *result.notes, *tables * bool(labels)])
+    key = ["A * marks a factor outside [0, 1], judged before rounding."]
+    lines = [*_about(result.about), *result.notes, *key * any(result.outside.values())]
+    return Page("Shrinkage factors", [*lines, *tables * bool(labels)])
 
 
 def _fits(result: Fits) -> Page:
@@ -79,7 +86,7 @@ def _fits(result: Fits) -> Page:
     coefficients += [row(name, [f.coef[name] for f in fits]) for name in fits[0].coef]
     names = dict.fromkeys(name for f in fits for name in f.parameters)
     risks = [row(Code(name), [f.parameters.get(name) for f in fits]) for name in names]
-    for key, label in (_RISKS | _CRITERIA).items():
+    for key, label in LABELS.items():
         if any(getattr(f, key) is not None for f in fits):
             risks.append(row(label, [getattr(f, key) for f in fits]))
     caption = "Risk on the model's scale, with ols for beta"
@@ -94,6 +101,8 @@ def _fits(result: Fits) -> Page:
     ]
     if result.vif and result.correlations:
         tables.append(_collinearity(result.vif, result.correlations, digits))
+    if len(coefficients) > _MOST_ABOVE_RISKS:
+        tables.append(tables.pop(1))  # a terminal shows the end of a long output
     shown = [table for table in tables if table.rows]
     return Page("Coefficients and plug-in risk", [*_about(result.about), *result.notes, *shown])
 
@@ -144,11 +153,37 @@ def _simulation(result: Simulation) -> Page:
     return Page("Monte Carlo risk", [*lines, *result.notes, risk_table(result)])
 
 
+def _cases(counts: dict[str, int]) -> str:
+    verbs = {"undecided": "is undecided", "undefined": "is undefined"}
+    (verb, count), *others = [(verbs.get(name, name), n) for name, n in counts.items() if n]
+    clauses = [f"{verb} in {counted(count, 'case')}", *(f"{v} in {n:,}" for v, n in others)]
+    return f"It {listed(clauses)}."
+
+
+def _failures(failures: list[dict[str, int | str]]) -> str:
+    def together(items: Any) -> str:
+        text = ", ".join(map(str, items))
+        return f"({text})" if len(items) > 1 else text
+
+    shown = [together(case.values()) for case in failures[:_MOST_FAILURES]]
+    if more := len(failures) - len(shown):
+        shown.append(f"{more:,} more, which --json lists")
+    return f"It fails at {together(failures[0])} = {listed(shown)}."
+
+
 def _data_check(result: DataCheck) -> Page:
-    cases = ", ".join(f"{count:,} {name}" for name, count in result.counts.items() if count)
+    grids = [
+        f"the {counted(len(values), 'value')} of {name} tried ({values[0]} to {values[-1]})"
+        for name, values in result.tried.items()
+    ]
+    extent = f" at {listed(grids)}" if grids and result else ""
     opening = {"holds": "Holds", "fails": "Fails", "undecided": "Undecided"}[result.outcome]
     claim = f"`{result.claim}`" + (f", for `{result.where}`" if result.where.strip() else "")
-    lines = [f"{opening} on these data: {claim}", *[f"Cases: {cases}."] * bool(cases)]
+    lines = [f"{opening} on these data{extent}: {claim}"]
+    if any(result.counts.values()):
+        lines.append(_cases(result.counts))
+    if len(result.failures) > 1:
+        lines.append(_failures(result.failures))
     if example := result.example:
         at = listed(_parameters(example["at"], DIGITS))
         if example["sides"]:

@@ -27,6 +27,7 @@ _DASHES = ("-", "--", ":", "-.")
 _COMPARED = {"pls": ("PLS", 0), "ridge": ("ridge", 1), "pcr": ("PCR", 2)}
 _MOST_LABELS = 12
 _LINEAR_UP_TO = 12
+_MOST_EVENLY_SPACED = 30
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -122,7 +123,14 @@ def factor_figure(result: Factors) -> Figure:
             axes.plot(positions, row, marker=marker, markersize=2.5, label=name, **_style(at))
         if np.any(np.abs(values) > _LINEAR_UP_TO):
             _logarithmic_beyond_one(axes, values)
-        axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
+        if len(positions) > _MOST_EVENLY_SPACED and result.panels:
+            # With at most eight components, all that happens is in the first few directions.
+            axes.set_xscale("log")
+            ticks = [t for t in (1, 2, 5, 10, 20, 50, 100, 300, 1000) if t <= len(positions)]
+            axes.set_xticks(ticks, list(map(str, ticks)))
+            axes.minorticks_off()
+        else:
+            axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
         if result.panels:
             axes.set_title(f"q = {q}", fontsize=9, y=1, pad=2)
     for spare in found[len(groups) :]:

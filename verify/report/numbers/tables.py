@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 from typing import Any
 
 from rich.cells import cell_len
@@ -12,8 +13,9 @@ from verify.report.latex.document import document
 from verify.report.latex.text import code, escape, paragraphs
 from verify.report.prose import WIDTH, one_line, paragraph
 
-_LATEX_WIDTH = 76
-"""Characters in a line of a table, with two for each gap."""
+_LATEX_WIDTH, _FRAGMENT_WIDTH = 88, 76
+"""Characters in a line of a table, with two for each gap: on our page, and on a narrower one."""
+_WIDEST = 3
 _LONGEST_CELL = 36
 
 
@@ -70,8 +72,8 @@ class Table:
         lines = (f"| {' | '.join(row)} |" for row in rows)
         return "\n".join([_in_markdown(self.caption), "", *lines])
 
-    def latex(self) -> str:
-        first, *rest = self.pieces(_LATEX_WIDTH, _typeset_length)
+    def latex(self, width: int = _LATEX_WIDTH) -> str:
+        first, *rest = self.pieces(width, _typeset_length)
         tables = [_longtable(first, rf"\caption[]{{{escape(self.caption)}.}}")]
         tables += [_longtable(columns, r"\caption*{Continued.}") for columns in rest]
         return "\n".join(tables)
@@ -92,6 +94,7 @@ def _in_markdown(text: str) -> str:
 
 
 def _mathematics(number: str) -> str:
+    number = number.replace("*", "{}^{*}")
     return re.sub(r"e\+?(-?\d+)", r"\\times10^{\1}", number.replace("inf", r"\infty"))
 
 
@@ -103,6 +106,13 @@ def _typeset_length(cell: str) -> int:
         sizes = (8 if ord(c) > 0x3FF else 1.5 if c.isupper() or c in "mw" else 1.05 for c in cell)
         length = round(sum(sizes))
     return min(length, _LONGEST_CELL)
+
+
+def _widest(column: Sequence[str], typeset: list[str]) -> list[str]:
+    """The few cells that may be the widest. All digits are equally wide, and signs hang."""
+    shapes = {re.sub(r"\d", "0", c.lstrip("-")): at for at, c in enumerate(column)}
+    places = sorted(shapes.values(), key=lambda at: -_typeset_length(column[at]))
+    return [typeset[at] for at in places[:_WIDEST]]
 
 
 def _longtable(columns: list[Sequence[str]], caption: str) -> str:
@@ -127,8 +137,11 @@ def _longtable(columns: list[Sequence[str]], caption: str) -> str:
     )
     top = rf"\toprule {header}\midrule"
     head = [rf"{caption}\\", rf"{top}\endfirsthead", rf"{top}\endhead", r"\bottomrule\endfoot"]
+    # A head is set before the rows, so in one run it knows their widths only from unprinted ones.
+    widest = zip_longest(*map(_widest, columns, set_), fillvalue="")
+    unprinted = [rf"{{}}{' & '.join(row)}\kill" for row in widest]
     opening = rf"\begin{{longtable}}{{@{{}}{layout}@{{}}}}"
-    return "\n".join([sizes, opening, *head, *rows, r"\end{longtable}\endgroup"])
+    return "\n".join([sizes, opening, *unprinted, *head, *rows, r"\end{longtable}\endgroup"])
 
 
 @dataclass(frozen=True)
@@ -148,11 +161,13 @@ class Page:
             _in_markdown(p) if isinstance(p, str) else p.markdown() for p in self.parts
         )
 
-    def latex(self) -> str:
+    def latex(self, width: int) -> str:
         parts = (
-            rf"\noindent {paragraphs(p)}" if isinstance(p, str) else p.latex() for p in self.parts
+            rf"\noindent {paragraphs(p)}" if isinstance(p, str) else p.latex(width)
+            for p in self.parts
         )
         return "\n\n".join(parts)
 
     def latex_document(self, *, fragment: bool) -> str:
-        return document(self.latex(), self.title, fragment=fragment)
+        width = _FRAGMENT_WIDTH if fragment else _LATEX_WIDTH
+        return document(self.latex(width), self.title, fragment=fragment)
