@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Callable, Hashable
 from fractions import Fraction
 from functools import cached_property, reduce
 from math import gcd, lcm
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 from flint import fmpz_mpoly_ctx
 from flint.utils.flint_exceptions import DomainError
@@ -14,6 +15,7 @@ from flint.utils.flint_exceptions import DomainError
 from verify.budget import OutOfBudget, check_time
 from verify.kernel.errors import require
 
+Value = TypeVar("Value")
 Raw = Any
 """A python-flint polynomial with integer coefficients."""
 
@@ -24,7 +26,7 @@ _MAX_BYTES_IN_RING = 700_000_000
 _MAX_PAIRS_AT_ONCE = 3_000_000
 _MAX_TERMS_TO_FACTOR = 2000
 _MAX_DEGREE_TO_FACTOR = 48
-_MAX_TERMS_TO_PRINT = 64
+_MAX_TERMS_TO_REMEMBER = 64
 
 
 def _bytes(terms: int, like: Raw) -> int:
@@ -99,6 +101,23 @@ class Poly:
         return str(self.raw)
 
 
+class _Table(Generic[Value]):
+    """A value for each polynomial. FLINT's cannot be hashed, and to print one leaks memory."""
+
+    def __init__(self) -> None:
+        self._buckets: dict[Hashable, tuple[list[Raw], list[Value]]] = {}
+
+    def get(self, raw: Raw, compute: Callable[[Raw], Value]) -> Value:
+        is_short = len(raw) <= _MAX_TERMS_TO_REMEMBER
+        key = (raw.total_degree(), *raw.coeffs()) if is_short else len(raw)
+        raws, values = self._buckets.setdefault(key, ([], []))
+        if raw in raws:
+            return values[raws.index(raw)]
+        values.append(compute(raw))
+        raws.append(raw)
+        return values[-1]
+
+
 class Ring:
     """Room for `size` variables, handed out from the front. Slack variables come from the back."""
 
@@ -109,8 +128,8 @@ class Ring:
         self._stored = 0
         self.integers: set[int] = set()
         self.one: Raw = self.context.constant(1)
-        self._interned: dict[str | int, list[Poly]] = {}
-        self._factored: dict[str, tuple[int, Counter[Poly]]] = {}
+        self._interned: _Table[Poly] = _Table()
+        self._factored: _Table[tuple[int, Counter[Poly]]] = _Table()
         self._variables: dict[int, Poly] = {}
 
     def new_variable(self, *, integer: bool = False) -> int:
@@ -134,12 +153,9 @@ class Ring:
 
     def factor(self, raw: Raw) -> tuple[int, Counter[Poly]]:
         """A constant and factors whose product is `raw`. Large factors may stay reducible."""
-        if len(raw) > _MAX_TERMS_TO_PRINT:
+        if len(raw) > _MAX_TERMS_TO_REMEMBER:
             return self._factor(raw)
-        text = str(raw)
-        if text not in self._factored:
-            self._factored[text] = self._factor(raw)
-        return self._factored[text]
+        return self._factored.get(raw, self._factor)
 
     def _factor(self, raw: Raw) -> tuple[int, Counter[Poly]]:
         check_time()
@@ -153,21 +169,15 @@ class Ring:
         if not rest.is_one():
             pieces = _suggest_factors(rest)
             require(reduce(product, pieces) == rest, "a factorisation does not multiply out")
-            found.update(map(self._intern, pieces))
+            found.update(self._interned.get(piece, self._new_factor) for piece in pieces)
         return int(content.leading_coefficient()), found
 
-    def _intern(self, raw: Raw) -> Poly:
+    def _new_factor(self, raw: Raw) -> Poly:
         require(len(raw) > 1 and raw.term_content().is_one(), "a factor is not reduced")
-        key = str(raw) if len(raw) <= _MAX_TERMS_TO_PRINT else len(raw)
-        bucket = self._interned.setdefault(key, [])
-        for known in bucket:
-            if known.raw == raw:
-                return known
         self._stored += _bytes(len(raw), raw)
         if self._stored > _MAX_BYTES_IN_RING:
             raise OutOfBudget("the polynomials outgrew their memory")
-        bucket.append(Poly(raw))
-        return bucket[-1]
+        return Poly(raw)
 
 
 def _suggest_factors(raw: Raw) -> list[Raw]:
