@@ -11,7 +11,7 @@ from tests.soundness.mutations import mutate, true_claim
 from verify.budget import OutOfBudget, time_limit
 from verify.errors import InputError
 from verify.exact import Refuted, refute
-from verify.kernel import Proved, Rejected, Theorem, extend
+from verify.kernel import Proved, ProvedUpTo, Rejected, Theorem
 from verify.language import Entry
 from verify.language.library import shipped_entries
 from verify.prove import prove_by_dimension, prove_every_p
@@ -125,7 +125,7 @@ def _with_the_proofs_of(original, witness, seconds):
     bounded = None
     with suppress(*MISFIT), time_limit(seconds):
         for dimension in evidence:
-            bounded = extend(bounded, witness, dimension)
+            bounded = ProvedUpTo(bounded, witness, dimension)
     return bounded.p if bounded else 0
 
 

@@ -17,11 +17,7 @@ LEMMAS = (
         "plus-a-square",
         "pd(M)",
         f"M in Matrix(p, p), {_MATRIX}, M == D + outer(u, u), pd(D)",
-        use=(
-            "rank-one with A = D, c = -1, x = u",
-            "definite with A = D, x = inv(D) @ u",
-            "inverse with A = D",
-        ),
+        use=("rank-one-added with A = D, c = -1, x = u",),
     ),
     Entry("equal-lengths", "norm2(u) == norm2(v)", "u in Vector, v in Vector, u == v"),
     Entry(

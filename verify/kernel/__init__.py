@@ -2,6 +2,6 @@
 
 from verify.kernel.errors import Rejected
 from verify.kernel.theorems import Theorem
-from verify.kernel.verdicts import FORMAT, Proved, ProvedUpTo, extend, replay
+from verify.kernel.verdicts import FORMAT, Proved, ProvedUpTo, replay
 
-__all__ = ["FORMAT", "Proved", "ProvedUpTo", "Rejected", "Theorem", "extend", "replay"]
+__all__ = ["FORMAT", "Proved", "ProvedUpTo", "Rejected", "Theorem", "replay"]

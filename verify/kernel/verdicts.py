@@ -41,9 +41,6 @@ class ProvedUpTo:
         return _certificate(self.witness, self, ())
 
 
-extend = ProvedUpTo
-
-
 class Proved:
     """The claim holds for every p, and at least one point meets its conditions."""
 

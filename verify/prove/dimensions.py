@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from verify.budget import OutOfBudget, check_time, seconds_left, time_limit
 from verify.exact import InvalidPoint, Point, Witness
-from verify.kernel import Proved, ProvedUpTo, Rejected, extend
+from verify.kernel import Proved, ProvedUpTo, Rejected
 from verify.kernel.charts.coordinates import CHARTS
 from verify.kernel.charts.translation import Case
 from verify.kernel.dimensions import MAX_ROOM, Plan, check_part, is_checked
@@ -58,7 +58,7 @@ def prove_by_dimension(
         evidence = prover.evidence(p)
         if evidence is None:
             return
-        bounded = extend(bounded, witness, evidence)
+        bounded = ProvedUpTo(bounded, witness, evidence)
         yield bounded
         if proved := finish_from(bounded):
             yield proved

@@ -16,8 +16,14 @@ _ROUNDS = 7
 _MAX_LINES = 220
 _WORK_PER_LINE = 5
 _SOURCES = (
-    *(definitions, hypotheses, lemmas, lengths),
-    *(resolvents, disguised_resolvents, congruences, replacements),
+    definitions,
+    hypotheses,
+    lemmas,
+    lengths,
+    resolvents,
+    disguised_resolvents,
+    congruences,
+    replacements,
 )
 
 
