@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from verify import strategies
+from verify.algebra.readback import array_term, ratio_term
 from verify.exact import Point, evaluate
 from verify.kernel import Rejected
 from verify.kernel.axioms import AXIOMS
@@ -14,7 +15,6 @@ from verify.kernel.logic import OPAQUE
 from verify.kernel.translate import Translator
 from verify.language import parse_expression
 from verify.language.rewrite import expand
-from verify.prove.algebra import array_term, ratio_term
 
 WHERE = "k > 0, c in Real, i in Integer, q in Integer, x in Vector, A in Matrix(p, p)"
 LET = "f(j) = c if j <= 0 else j*f(j - 1) + k"

@@ -2,8 +2,8 @@
 
 import pytest
 
+from verify.algebra.polynomials import Ring
 from verify.kernel.formulas import SIGNS, has_sign
-from verify.kernel.polynomials import Ring
 from verify.kernel.signs import Branch, check_refutation
 from verify.prove.refutation import Stuck, find_refutation
 from verify.prove.squares import last_resort

@@ -1,6 +1,6 @@
 """The kernel: the only code that can call a claim proved. docs/trusted.md is its map."""
 
-from verify.kernel.errors import Rejected
+from verify.algebra.errors import Rejected
 from verify.kernel.theorems import Theorem
 from verify.kernel.verdicts import FORMAT, Proved, ProvedUpTo, replay
 

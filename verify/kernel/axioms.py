@@ -5,9 +5,10 @@ Each takes terms and returns a formula that holds at all values of their variabl
 
 from collections.abc import Callable
 
-from verify.kernel.errors import Rejected, require
-from verify.kernel.logic import both, either, in_range, negate, normal_form
-from verify.kernel.spectrum import eigenvalue
+from verify.algebra.errors import Rejected, require
+from verify.algebra.provisos import both, either, in_range
+from verify.algebra.spectrum import eigenvalue
+from verify.kernel.logic import negate, normal_form
 from verify.language import Term
 from verify.language.rewrite import apply, fresh, unfold
 from verify.language.terms import TRUE, P, compare, make, number, over, zero_like

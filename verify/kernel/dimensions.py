@@ -9,11 +9,11 @@ import json
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from verify.algebra.errors import Rejected, require
 from verify.budget import OutOfBudget
 from verify.kernel.charts.coordinates import CHARTS
 from verify.kernel.charts.translation import Case, Translation
 from verify.kernel.charts.unknowns import Unknowns
-from verify.kernel.errors import Rejected, require
 from verify.kernel.formulas import Formula
 from verify.kernel.signs import check_refutation
 from verify.kernel.steps import decode_steps

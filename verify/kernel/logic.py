@@ -7,16 +7,15 @@ Formulas are kept with `not` pushed down to `pd`, `psd`, `within` and recursive 
 
 from functools import lru_cache
 
+from verify.algebra.provisos import between, both, either, invertible, power_exists
 from verify.language import Claim, Term
 from verify.language.rewrite import expand
 from verify.language.terms import (
-    FALSE,
     MIRRORED,
     NEGATED,
     QSTAR,
     TRUE,
     P,
-    S,
     compare,
     conjuncts,
     make,
@@ -28,31 +27,6 @@ from verify.language.typing_rules import INT, linear_form
 OPAQUE = ("pls", "snr", "pivot", "coupling")
 
 _cached = lru_cache(maxsize=50_000)
-
-
-def _join(op: str, parts: tuple[Term, ...]) -> Term:
-    flat = [inner for part in parts for inner in (part.args if part.op == op else (part,))]
-    decisive = FALSE if op == "and" else TRUE
-    if decisive in flat:
-        return decisive
-    distinct = list(dict.fromkeys(flat))
-    return distinct[0] if len(distinct) == 1 else make(op, *distinct)
-
-
-def both(*parts: Term) -> Term:
-    return _join("and", parts)
-
-
-def either(*parts: Term) -> Term:
-    return _join("or", parts)
-
-
-def between(low: Term | int, index: Term, high: Term) -> Term:
-    return both(compare(low, "<=", index), compare(index, "<=", high))
-
-
-def in_range(index: Term, start: Term, stop: Term) -> Term:
-    return both(compare(start, "<=", index), compare(index, "<", stop))
 
 
 @_cached
@@ -110,19 +84,6 @@ def _evaluates_to(term: Term, wanted: bool, checked: bool) -> Term:
         case _:
             atom = term if wanted else make("not", term)
     return both(*map(defined, term.args), atom) if checked and term.op != "call" else atom
-
-
-def invertible(term: Term) -> Term:
-    """That a number is not zero, or that a matrix is not singular."""
-    if term is S or (term.op == "num" and term.value):
-        return TRUE
-    return compare(term if term.type.is_scalar else make("det", term), "!=", 0)
-
-
-def power_exists(base: Term, exponent: Term) -> Term:
-    if exponent.op == "num":
-        return TRUE if exponent.value >= 0 else invertible(base)
-    return either(compare(exponent, ">=", 0), invertible(base))
 
 
 @_cached

@@ -12,8 +12,9 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from verify.algebra.errors import require
+from verify.algebra.polynomials import Poly, Ratio, Raw, Ring, coefficients, product
 from verify.budget import check_time
-from verify.kernel.errors import require
 from verify.kernel.formulas import (
     ANY_SIGN,
     FALSE,
@@ -32,7 +33,6 @@ from verify.kernel.formulas import (
     raised,
     sign_of_number,
 )
-from verify.kernel.polynomials import Poly, Ratio, Raw, Ring, coefficients, product
 
 
 class Split(NamedTuple):

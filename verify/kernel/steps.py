@@ -9,9 +9,9 @@ from typing import Any
 
 from flint import fmpz
 
-from verify.kernel.errors import Rejected, require
+from verify.algebra.errors import Rejected, require
+from verify.algebra.polynomials import Raw, Ring
 from verify.kernel.formulas import ANY_SIGN
-from verify.kernel.polynomials import Raw, Ring
 from verify.kernel.signs import Combine, Rename, Solve, Split, Step
 
 _MAX_EXPONENT = 4096

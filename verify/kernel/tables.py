@@ -6,8 +6,8 @@ from typing import Any
 
 from flint import fmpq
 
+from verify.algebra.errors import Rejected, require
 from verify.budget import check_time
-from verify.kernel.errors import Rejected, require
 from verify.kernel.logic import OPAQUE
 from verify.language import Term
 from verify.language.elaborate import builtin

@@ -10,19 +10,12 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+from verify.algebra.errors import Rejected, require
+from verify.algebra.provisos import either
 from verify.budget import check_time
 from verify.kernel.axioms import AXIOMS, fits, implies, witness
-from verify.kernel.errors import Rejected, require
 from verify.kernel.facts import FACTS
-from verify.kernel.logic import (
-    OPAQUE,
-    conditions_met,
-    counterexample,
-    either,
-    is_true,
-    negate,
-    normal_form,
-)
+from verify.kernel.logic import OPAQUE, conditions_met, counterexample, is_true, negate, normal_form
 from verify.kernel.signs import check_refutation
 from verify.kernel.steps import decode_steps
 from verify.kernel.tables import pick, read_terms

@@ -2,12 +2,12 @@
 
 from collections.abc import Hashable
 
+from verify.algebra.errors import require
+from verify.algebra.normal import Normaliser
+from verify.algebra.polynomials import Ratio
 from verify.kernel import formulas
-from verify.kernel.errors import require
 from verify.kernel.formulas import NONZERO, SIGNS, ZERO, Formula, all_of, any_of, has_sign, junction
 from verify.kernel.logic import negate
-from verify.kernel.normal import Normaliser
-from verify.kernel.polynomials import Ratio
 from verify.language import Term
 from verify.language.terms import compare
 

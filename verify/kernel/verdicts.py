@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
+from verify.algebra.errors import Rejected, require
 from verify.errors import InputError
 from verify.exact import Point, Witness, witness
-from verify.kernel.errors import Rejected, require
 from verify.kernel.tables import pick
 from verify.kernel.theorems import Theorem
 from verify.language import Claim, parse_claim

@@ -10,10 +10,10 @@ from enum import IntEnum
 from itertools import count
 from typing import Any
 
+from verify.algebra.spectrum import is_filter
 from verify.budget import OutOfBudget
 from verify.kernel.formulas import NONZERO, Formula, Literal
 from verify.kernel.logic import negate
-from verify.kernel.spectrum import is_filter
 from verify.kernel.translate import Translator
 from verify.language import Term
 from verify.language.terms import FALSE, conjuncts, subterms, variable

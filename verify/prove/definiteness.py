@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
+from verify.algebra.readback import total
+from verify.algebra.spectrum import is_filter
 from verify.kernel.logic import negate
-from verify.kernel.spectrum import is_filter
 from verify.language import Term
 from verify.language.derivative import times
 from verify.language.terms import OLS, SIGMA2, S, compare, make, number, subterms
-from verify.prove.algebra import total
 from verify.prove.context import FAR, Context, Effort
 from verify.prove.lines import Line, derived, fact, replacing
 

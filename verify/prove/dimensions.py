@@ -6,6 +6,7 @@ from fractions import Fraction
 from math import prod
 from typing import Any, NamedTuple
 
+from verify.algebra.polynomials import Ratio
 from verify.budget import OutOfBudget, check_time, seconds_left, time_limit
 from verify.exact import InvalidPoint, Point, Witness
 from verify.kernel import Proved, ProvedUpTo, Rejected
@@ -13,7 +14,6 @@ from verify.kernel.charts.coordinates import CHARTS
 from verify.kernel.charts.translation import Case
 from verify.kernel.dimensions import MAX_ROOM, Plan, check_part, is_checked
 from verify.kernel.formulas import Formula
-from verify.kernel.polynomials import Ratio
 from verify.kernel.signs import Branch, Step
 from verify.kernel.steps import encode_steps
 from verify.language import Claim

@@ -5,13 +5,13 @@ from contextlib import suppress
 from functools import partial
 from itertools import combinations
 
-from verify.kernel.normal import Atom
+from verify.algebra.normal import Atom
+from verify.algebra.readback import is_array_comparison, ratio_term
+from verify.algebra.words import LETTER_S, LETTER_S_INVERSE
 from verify.kernel.tables import opaque
-from verify.kernel.words import LETTER_S, LETTER_S_INVERSE
 from verify.language import Term
 from verify.language.terms import IDENTITY, OLS, S, compare, make, variable
 from verify.language.typing_rules import BOOL, INT, IllFormed
-from verify.prove.algebra import is_array_comparison, ratio_term
 from verify.prove.context import FAR, Effort
 from verify.prove.lines import axiom, derived, fact, replacing
 from verify.prove.patterns import Shape, resolvent_shift, shape_term, shapes, signature

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from verify.kernel.logic import conditions_met, counterexample, either, negate
+from verify.algebra.provisos import either
+from verify.kernel.logic import conditions_met, counterexample, negate
 from verify.kernel.theorems import induction_hypothesis
 from verify.language import Claim, Term
 from verify.language.rewrite import substitute, transform

@@ -8,12 +8,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from verify.budget import check_time
-from verify.kernel.formulas import NONZERO, has_sign
-from verify.kernel.logic import invertible
-from verify.kernel.polynomials import Ratio
-from verify.kernel.translate import Translator
-from verify.kernel.words import (
+from verify.algebra.polynomials import Ratio
+from verify.algebra.provisos import invertible
+from verify.algebra.readback import array_term, chain, factors_of, ratio_term, total
+from verify.algebra.words import (
     COLUMN,
     LETTER_S,
     LETTER_S_INVERSE,
@@ -23,9 +21,11 @@ from verify.kernel.words import (
     Word,
     add_into,
 )
+from verify.budget import check_time
+from verify.kernel.formulas import NONZERO, has_sign
+from verify.kernel.translate import Translator
 from verify.language import Term
 from verify.language.terms import OLS, P, S, compare, make, zero_like
-from verify.prove.algebra import array_term, chain, factors_of, ratio_term, total
 from verify.prove.context import Context, Effort
 from verify.prove.lines import Line, replacing
 

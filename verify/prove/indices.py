@@ -7,9 +7,9 @@ from math import gcd, lcm
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
+from verify.algebra.polynomials import Poly
 from verify.budget import check_time
 from verify.kernel.formulas import NEGATIVE, POSITIVE, ZERO, Formula, Literal
-from verify.kernel.polynomials import Poly
 from verify.kernel.signs import Branch, Combine
 
 _MAX_ROWS = 300

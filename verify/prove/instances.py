@@ -4,12 +4,12 @@ from collections.abc import Hashable, Sequence
 from contextlib import suppress
 from functools import partial
 
+from verify.algebra.errors import Rejected
+from verify.algebra.readback import tidy
 from verify.budget import check_time
-from verify.kernel.errors import Rejected
 from verify.language import Term
 from verify.language.terms import MODEL, subterms
 from verify.language.typing_rules import IllFormed
-from verify.prove.algebra import tidy
 from verify.prove.context import Lemma
 from verify.prove.lines import Line, axiom
 from verify.prove.patterns import Matcher

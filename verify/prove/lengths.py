@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from itertools import combinations
 from typing import NamedTuple
 
+from verify.algebra.readback import variables_of
 from verify.language import Term
 from verify.language.terms import IDENTITY, OLS, S, make, subterms
-from verify.prove.algebra import variables_of
 from verify.prove.context import FAR
 from verify.prove.lines import fact
 from verify.prove.patterns import applied, shapes

@@ -8,8 +8,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice
 
+from verify.algebra.polynomials import Poly, Raw, coefficients, product
 from verify.kernel.formulas import ANY_SIGN, NEGATIVE, NONZERO, POSITIVE, TIMES, ZERO
-from verify.kernel.polynomials import Poly, Raw, coefficients, product
 from verify.kernel.signs import Branch, Combine, Rename, Solve, Split
 from verify.prove.indices import factors_in, is_index
 

@@ -6,16 +6,16 @@ Matching is on normal forms, so it sees through how a claim happens to be writte
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
+from verify.algebra.normal import Atom
+from verify.algebra.polynomials import Ratio
+from verify.algebra.readback import ratio_term, tidy
+from verify.algebra.words import LETTER_S
 from verify.kernel.axioms import fits
-from verify.kernel.normal import Atom
-from verify.kernel.polynomials import Ratio
 from verify.kernel.translate import Translator
-from verify.kernel.words import LETTER_S
 from verify.language import Term
 from verify.language.rewrite import substitute
 from verify.language.terms import IDENTITY, S, make, number
 from verify.language.typing_rules import INT, linear_form
-from verify.prove.algebra import ratio_term, tidy
 
 Binding = dict[Term, Term]
 Shape = tuple[Term, ...]

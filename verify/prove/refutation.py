@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import count
 from typing import NamedTuple
 
+from verify.algebra.polynomials import Poly, Ring
 from verify.budget import check_time
 from verify.kernel.formulas import (
     ANY_SIGN,
@@ -15,7 +16,6 @@ from verify.kernel.formulas import (
     Literal,
     has_sign,
 )
-from verify.kernel.polynomials import Poly, Ring
 from verify.kernel.signs import Branch, Combine, Split, Step
 from verify.prove.indices import IndexBounds, factors_in, is_index
 from verify.prove.moves import Moves, case_split

@@ -1,10 +1,10 @@
 """Apply a goal's equations between arrays to its inner products, and to what it denies."""
 
-from verify.kernel.logic import invertible
-from verify.kernel.spectrum import is_filter
+from verify.algebra.provisos import invertible
+from verify.algebra.readback import is_array_comparison, letters_of
+from verify.algebra.spectrum import is_filter
 from verify.language import Term
 from verify.language.terms import OLS, S, X, Y, conjuncts, make, zero_like
-from verify.prove.algebra import is_array_comparison, letters_of
 from verify.prove.context import FAR, Context, Effort
 from verify.prove.identities import System, combination
 from verify.prove.lines import Line, fact, replacing

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from verify.algebra.polynomials import Poly, Ring
 from verify.kernel.formulas import POSITIVE, TIMES, Formula, Literal, raised
-from verify.kernel.polynomials import Poly, Ring
 from verify.kernel.signs import Branch
 from verify.prove.indices import IndexBounds, factors_in, is_index
 from verify.prove.refutation import settle_indices

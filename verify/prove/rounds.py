@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from functools import cached_property
 
+from verify.algebra.readback import letters_of
 from verify.language import Term
-from verify.prove.algebra import letters_of
 from verify.prove.context import FAR, Context
 from verify.prove.lines import Line
 from verify.prove.patterns import Shape, shapes

@@ -5,9 +5,9 @@ import random
 from collections.abc import Sequence
 from fractions import Fraction
 
+from verify.algebra.polynomials import Ratio, Raw, coefficients
 from verify.budget import check_time
 from verify.kernel.formulas import NEGATIVE, POSITIVE, ZERO, Formula, Literal, sign_of_number
-from verify.kernel.polynomials import Ratio, Raw, coefficients
 from verify.kernel.signs import Branch, Rename, Solve, Step
 
 _DRAWS = 40

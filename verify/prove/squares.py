@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 from flint import fmpz_mat
 
+from verify.algebra.polynomials import Raw, coefficients, product
 from verify.budget import check_time, seconds_left
 from verify.kernel.formulas import NEGATIVE, NONZERO, POSITIVE, TIMES, ZERO, raised
-from verify.kernel.polynomials import Raw, coefficients, product
 from verify.kernel.signs import Branch, Combine
 from verify.prove.moves import Moves
 from verify.prove.samples import sample

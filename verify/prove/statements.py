@@ -1,11 +1,11 @@
 """Open the statements that are not comparisons of numbers: pd, det, within, any and A != B."""
 
+from verify.algebra.readback import array_term, is_array_comparison, letters_of
+from verify.algebra.spectrum import is_filter
 from verify.kernel.logic import negate
-from verify.kernel.spectrum import is_filter
 from verify.language import Term
 from verify.language.terms import FALSE, TRUE, P, S, compare, make, number
 from verify.prove import definiteness
-from verify.prove.algebra import array_term, is_array_comparison, letters_of
 from verify.prove.context import FAR, Context, Effort
 from verify.prove.lines import axiom, fact, named_witness
 

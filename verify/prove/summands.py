@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from verify.kernel.polynomials import Ratio, coefficients
-from verify.kernel.spectrum import is_filter
+from verify.algebra.polynomials import Ratio, coefficients
+from verify.algebra.readback import evaluated, fraction, ratio_term, total, variables_of
+from verify.algebra.spectrum import is_filter
 from verify.kernel.translate import Translator
 from verify.language import Term
 from verify.language.derivative import times
 from verify.language.rewrite import apply
 from verify.language.terms import OLS, QSTAR, P, S, conjuncts, make, number, variable
 from verify.language.typing_rules import same_size
-from verify.prove.algebra import evaluated, fraction, ratio_term, total, variables_of
 from verify.prove.lines import Line, axiom, fact
 from verify.prove.patterns import applied, shapes, signature
 

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from verify.algebra.polynomials import Poly, Ratio
+from verify.algebra.readback import evaluated, fraction, variables_of
 from verify.kernel.formulas import ANY_SIGN, NONZERO, SIGNS, Formula, Literal
-from verify.kernel.polynomials import Poly, Ratio
 from verify.language import Term
 from verify.language.terms import make, subterms
-from verify.prove.algebra import evaluated, fraction, variables_of
 from verify.prove.context import Context
 from verify.prove.definiteness import RANK_ONE
 from verify.prove.summands import Linear, Summands

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from itertools import permutations
 
+from verify.algebra.readback import tidy, variables_of
 from verify.kernel.formulas import ANY_SIGN, NEGATIVE, NONZERO, POSITIVE, ZERO
 from verify.kernel.logic import negate
 from verify.language import Term
 from verify.language.terms import compare
-from verify.prove.algebra import tidy, variables_of
 from verify.prove.context import FAR, Context, Effort
 from verify.prove.lines import Line, axiom, derived
 from verify.prove.patterns import shapes

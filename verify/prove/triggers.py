@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from verify.algebra.readback import variables_of
 from verify.kernel.logic import OPAQUE, normal_form
 from verify.kernel.translate import Translator
 from verify.language import Claim, Term
 from verify.language.rewrite import expand
 from verify.language.terms import conjuncts, subterms
-from verify.prove.algebra import variables_of
 from verify.prove.patterns import Shape, shapes, signature
 
 

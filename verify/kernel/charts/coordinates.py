@@ -5,11 +5,11 @@ from functools import cache, cached_property
 from itertools import combinations
 from math import prod
 
+from verify.algebra.polynomials import Ratio
 from verify.kernel.charts import symmetry
 from verify.kernel.charts.matrices import Matrix, total
 from verify.kernel.charts.unknowns import Unknowns
 from verify.kernel.formulas import POSITIVE, TRUE, ZERO, Formula, all_of
-from verify.kernel.polynomials import Ratio
 from verify.language import Claim
 from verify.language.typing_rules import REAL
 

@@ -8,8 +8,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 
+from verify.algebra.polynomials import Ratio, Ring
 from verify.budget import OutOfBudget, check_time
-from verify.kernel.polynomials import Ratio, Ring
 
 MAX_SIZE = 256
 MAX_BITS = 100_000

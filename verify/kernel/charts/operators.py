@@ -4,10 +4,10 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
+from verify.algebra.polynomials import Ratio, Ring
 from verify.kernel.charts.matrices import Matrix, total
 from verify.kernel.charts.unknowns import Unknowns, opposite
 from verify.kernel.formulas import all_of, any_of
-from verify.kernel.polynomials import Ratio, Ring
 from verify.language import Term
 
 

@@ -14,13 +14,14 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache, reduce
 from typing import Any
 
+from verify.algebra.errors import Rejected
+from verify.algebra.polynomials import Ratio
 from verify.budget import OutOfBudget, check_time
 from verify.kernel.charts.coordinates import Chart
 from verify.kernel.charts.matrices import Matrix, limited
 from verify.kernel.charts.operators import OPERATORS, add_up, free_matrix, leftover
 from verify.kernel.charts.symmetry import DIAGONAL
 from verify.kernel.charts.unknowns import opposite
-from verify.kernel.errors import Rejected
 from verify.kernel.formulas import (
     ANY_SIGN,
     FALSE,
@@ -33,7 +34,6 @@ from verify.kernel.formulas import (
     all_of,
     any_of,
 )
-from verify.kernel.polynomials import Ratio
 from verify.language import Claim, Term
 from verify.language.rewrite import apply, unfold
 from verify.language.terms import OLS, QSTAR, SIGMA2, N, P, S, X, Y, compare, make, number

@@ -9,6 +9,7 @@ from fractions import Fraction
 from functools import cache
 from itertools import combinations
 
+from verify.algebra.polynomials import Ratio, Ring, coefficients, power, product
 from verify.kernel.charts.matrices import Matrix, total
 from verify.kernel.formulas import (
     ANY_SIGN,
@@ -26,7 +27,6 @@ from verify.kernel.formulas import (
     raised,
     sign_of_number,
 )
-from verify.kernel.polynomials import Ratio, Ring, coefficients, power, product
 from verify.kernel.signs import Branch
 
 # Evident signs close most cases at once. Those of large polynomials are left to the sign rule.

@@ -8,7 +8,7 @@ from collections.abc import Callable, Hashable
 from functools import reduce
 from typing import NamedTuple
 
-from verify.kernel.polynomials import Ratio
+from verify.algebra.polynomials import Ratio
 from verify.language import Term
 from verify.language.terms import S, make
 

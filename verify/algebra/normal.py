@@ -11,12 +11,11 @@ from collections.abc import Hashable
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from verify.budget import OutOfBudget, check_time
-from verify.kernel.errors import require
-from verify.kernel.logic import between, invertible
-from verify.kernel.polynomials import Ratio, Ring
-from verify.kernel.spectrum import coordinate, eigenvalue, is_filter
-from verify.kernel.words import (
+from verify.algebra.errors import require
+from verify.algebra.polynomials import Ratio, Ring
+from verify.algebra.provisos import between, invertible
+from verify.algebra.spectrum import coordinate, eigenvalue, is_filter
+from verify.algebra.words import (
     COLUMN,
     LETTER_S,
     LETTER_S_INVERSE,
@@ -28,6 +27,7 @@ from verify.kernel.words import (
     cancelled,
     mapped,
 )
+from verify.budget import OutOfBudget, check_time
 from verify.language import Term
 from verify.language.limits import MAX_EXPONENT
 from verify.language.rewrite import substitute, transform

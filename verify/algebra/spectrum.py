@@ -7,7 +7,7 @@ has the eigenvectors of S, and its eigenvalues come from the same formula applie
 from functools import lru_cache
 from typing import NamedTuple
 
-from verify.kernel.logic import both, in_range, invertible, power_exists
+from verify.algebra.provisos import both, in_range, invertible, power_exists
 from verify.language import Term
 from verify.language.rewrite import substitute
 from verify.language.terms import TRUE, P, S, make, number

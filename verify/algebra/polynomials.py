@@ -12,8 +12,8 @@ from typing import Any, Generic, TypeVar
 from flint import fmpz_mpoly_ctx
 from flint.utils.flint_exceptions import DomainError
 
+from verify.algebra.errors import require
 from verify.budget import OutOfBudget, check_time
-from verify.kernel.errors import require
 
 Value = TypeVar("Value")
 Raw = Any

@@ -1,11 +1,11 @@
-"""From the kernel's normal forms back to terms."""
+"""From normal forms back to terms."""
 
 from collections.abc import Sequence
 from fractions import Fraction
 
-from verify.kernel.polynomials import Ratio, Raw, coefficients
-from verify.kernel.translate import Translator
-from verify.kernel.words import COLUMN, MATRIX, ROW, Array, Word
+from verify.algebra.normal import Normaliser
+from verify.algebra.polynomials import Ratio, Raw, coefficients
+from verify.algebra.words import COLUMN, MATRIX, ROW, Array, Word
 from verify.language import Term
 from verify.language.derivative import times
 from verify.language.terms import make, number, zero_like
@@ -20,7 +20,7 @@ def total(terms: Sequence[Term]) -> Term:
     return total(terms[:half]) + total(terms[half:]) if half else terms[0]
 
 
-def polynomial_term(translator: Translator, raw: Raw) -> Term:
+def polynomial_term(normaliser: Normaliser, raw: Raw) -> Term:
     present = [index for index, degree in enumerate(raw.degrees()) if degree > 0]
     monomials = []
     for exponents, coefficient in raw.terms():
@@ -28,7 +28,7 @@ def polynomial_term(translator: Translator, raw: Raw) -> Term:
         for index in present:
             if exponents[index]:
                 monomial = times(
-                    monomial, _power(translator.atoms[index].term, int(exponents[index]))
+                    monomial, _power(normaliser.atoms[index].term, int(exponents[index]))
                 )
         monomials.append(monomial)
     return total(monomials) if monomials else number(0)
@@ -38,24 +38,24 @@ def _power(base: Term, exponent: int) -> Term:
     return base if exponent == 1 else make("pow", base, exponent)
 
 
-def ratio_term(translator: Translator, value: Ratio) -> Term:
+def ratio_term(normaliser: Normaliser, value: Ratio) -> Term:
     term = number(value.factored().scale)
     for factor, exponent in value.powers.items():
-        power = _power(polynomial_term(translator, factor.raw), abs(exponent))
+        power = _power(polynomial_term(normaliser, factor.raw), abs(exponent))
         term = times(term, power) if exponent > 0 else term / power
     return term
 
 
-def tidy(translator: Translator, term: Term) -> Term:
+def tidy(normaliser: Normaliser, term: Term) -> Term:
     """The same number with its arithmetic done: q + 1 - 1 becomes q."""
-    return ratio_term(translator, translator.scalar(term))
+    return ratio_term(normaliser, normaliser.scalar(term))
 
 
-def array_term(translator: Translator, array: Array, like: Term) -> Term:
+def array_term(normaliser: Normaliser, array: Array, like: Term) -> Term:
     parts = [
         times(
-            ratio_term(translator, coefficient),
-            translator.alphabet.term(word) if word else make("identity", like.type.sizes[0]),
+            ratio_term(normaliser, coefficient),
+            normaliser.alphabet.term(word) if word else make("identity", like.type.sizes[0]),
         )
         for word, coefficient in array.items()
     ]
@@ -66,13 +66,13 @@ def is_array_comparison(term: Term) -> bool:
     return term.op == "compare" and bool(term.args[0].type.sizes)
 
 
-def letters_of(translator: Translator, array: Term) -> list[Term]:
-    letters = translator.alphabet.letters
-    return list(dict.fromkeys(letters[x].term for word in translator.array(array) for x in word))
+def letters_of(normaliser: Normaliser, array: Term) -> list[Term]:
+    letters = normaliser.alphabet.letters
+    return list(dict.fromkeys(letters[x].term for word in normaliser.array(array) for x in word))
 
 
-def factors_of(translator: Translator, word: Word) -> list[Factor]:
-    letters = translator.alphabet.letters
+def factors_of(normaliser: Normaliser, word: Word) -> list[Factor]:
+    letters = normaliser.alphabet.letters
     return [(letters[letter].term, letters[letter].shape) for letter in word]
 
 
