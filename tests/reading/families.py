@@ -180,6 +180,10 @@ def integers(rng):
         "|sum(r**i for i in range(3))|trace(r*S)|g(1)|sqrt({r|-norm2(ols)|-k|k - r})|1/(r - r)}",
     )
     let = {"f": [pick(rng, "f(t) = {k**t|t**2|t*k}")], "g": ["g(r) = lam(r)"]}.get(use[0], [])
+    if rng.random() < 0.3:  # r steps down beside the counter of a recursion
+        use = pick(rng, "f({2|2|3}, r)**2*{k**r|k**r|2**r|k}")
+        let = [pick(rng, "f(j, t) = 1 if j == 0 else {t|t|k}*f(j - 1, {t - 1|t - 1|t})")]
+        law = pick(rng, f"{{{law}|{use} == 0}}")
     claim = pick(rng, f"{{({law}) and {use} >= 0|{use} < 0 or {law}|implies({use} >= 0, {law})}}")
     return claim, [pick(rng, "{0 <= r <= 1|0 <= r <= 2|r >= 0|r in Integer}")], let
 
