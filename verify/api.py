@@ -14,7 +14,7 @@ from verify.checking.journal import open_journal
 from verify.checking.result import Interrupted, Result, Results
 from verify.checking.settings import Settings
 from verify.errors import InputError
-from verify.files import make_folder, require_distinct, require_writable, write_file
+from verify.files import files_among, make_folder, require_safe, write_file
 from verify.language import ClaimFile, Entry, read_claim_file
 from verify.language.library import shipped_files
 from verify.parallel import Workers
@@ -53,8 +53,7 @@ def check(
     """
     settings = Settings(seconds, seed, only, min_p, max_p, cases, theorems)
     is_file = _names_a_file(claim)
-    require_writable(certificate, tex)
-    require_distinct(Path(claim) if is_file else None, certificate, tex, checkpoint)
+    require_safe(checkpoint, certificate, tex, inputs=files_among(claim))
     if is_file:
         if where or let:
             raise InputError("a file holds its own `for` and `let`, so these cannot be given too")
@@ -98,11 +97,13 @@ def papers(
     The other arguments are those of `check`.
     """
     settings = Settings(seconds, seed, only, min_p, max_p, cases)
-    require_writable(certificate)
-    require_distinct(certificate, checkpoint)
+    files = shipped_files()
+    sources = [file.path for file in files]
     if out is not None:
         make_folder(out)
-    files = shipped_files()
+        for page in _report_files(Path(out), checkpoint, certificate):
+            require_safe(page, checkpoint, certificate, inputs=sources)
+    require_safe(checkpoint, certificate, inputs=sources)
     tasks = [Task([entry]) for file in files for entry in file.entries]
     with Workers(jobs, executor, scheduler) as workers:
         results = _run(tasks, files, settings, workers, checkpoint, certificate, progress)
@@ -126,6 +127,12 @@ def replay(
     if isinstance(certificate, str | os.PathLike):
         return certificates.replay_all(certificates.read_certificates(Path(certificate)), limit)
     return certificates.replay_all(certificate, limit)
+
+
+def _report_files(folder: Path, *others: str | Path | None) -> list[Path]:
+    """The report may take any .tex or .pdf name: these are there, or are like those of `others`."""
+    paths = {*folder.glob("*"), *(folder / Path(os.path.realpath(p)).name for p in others if p)}
+    return sorted(path for path in paths if path.suffix.lower() in (".tex", ".pdf"))
 
 
 def _names_a_file(claim: object) -> bool:

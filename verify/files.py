@@ -1,7 +1,9 @@
-"""Output files are written whole or not at all."""
+"""Output files are written whole or not at all, and never over an input."""
 
 import os
 import shutil
+import unicodedata
+from collections.abc import Iterable
 from pathlib import Path
 
 from verify.errors import InputError
@@ -46,12 +48,37 @@ def require_writable(*paths: str | Path | None) -> None:
             raise InputError(f"{path}: cannot be written: permission denied")
 
 
-def require_distinct(*paths: str | Path | None) -> None:
-    """Refuse a slip that would write one file over another, or over the input."""
-    places = [os.path.realpath(path) for path in paths if path is not None]
-    for place in places:
-        if places.count(place) > 1:
-            raise InputError(f"{place}: the same file is named twice, and would be overwritten")
+def files_among(*given: object) -> tuple[Path, ...]:
+    """Those that name a file, by paths that outlast a change of directory."""
+    paths = (path for path in given if isinstance(path, str | os.PathLike))
+    return tuple(Path(path).absolute() for path in paths if os.path.isfile(path))
+
+
+def require_safe(*outputs: str | Path | None, inputs: Iterable[Path] = ()) -> None:
+    """Refuse outputs that cannot be written, or would overwrite an input or each other."""
+    taken = {_identity(path): f"the input {path}" for path in inputs}
+    for path in outputs:
+        require_writable(path)
+        # A device or a pipe, such as /dev/null, holds nothing that could be lost.
+        if path is None or (os.path.exists(path) and not os.path.isfile(path)):
+            continue
+        if (identity := _identity(path)) in taken:
+            raise InputError(
+                f"{path} is the same file as {taken[identity]}, which would be overwritten; "
+                "name another file"
+            )
+        taken[identity] = f"the output {path}"
+
+
+def _identity(path: str | Path) -> tuple[object, ...]:
+    """What all names of one file share, even before it is made."""
+    place = Path(os.path.realpath(path))
+    try:
+        status = place.stat()
+    except OSError:
+        # Windows and macOS would make one file of names that differ in case or in accents' form.
+        return *_identity(place.parent), unicodedata.normalize("NFC", place.name).casefold()
+    return status.st_dev, status.st_ino
 
 
 def make_folder(path: str | Path) -> None:

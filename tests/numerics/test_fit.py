@@ -7,7 +7,7 @@ from mpmath import mpf
 from tests.numerics.oracle import Oracle, close, dot, random_table
 from tests.numerics.test_factors import CUBE, ON_CUBE
 from verify import InputError, fit
-from verify.numerics.named_data import CEMENT
+from verify.data.named_data import CEMENT
 
 
 def coefficients(found):

@@ -5,9 +5,9 @@ import pytest
 
 from tests.numerics.oracle import random_table
 from verify import InputError, fit, simulate
+from verify.data.datasets import quiet
 from verify.numerics import simulate as simulation
 from verify.numerics.batch import Batch
-from verify.numerics.datasets import quiet
 from verify.numerics.designs import settings
 from verify.numerics.estimators import read_estimators
 from verify.numerics.evaluate import scope_for

@@ -85,7 +85,7 @@ def command(
         evaluate = partial(
             check_on_data, claim, data, where=conditions, let=let or (), **data_options
         )
-        raise typer.Exit(deliver(evaluate, as_json, tex, fragment).exit_code)
+        raise typer.Exit(deliver(evaluate, data, as_json, tex, fragment).exit_code)
     if data_options:
         raise InputError(f"--{next(iter(data_options))} says how to read data, so it needs --data")
 

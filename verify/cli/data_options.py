@@ -9,7 +9,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from verify.cli.output import print_json, print_text, progress
-from verify.files import require_writable, write_file
+from verify.files import files_among, require_safe, write_file
 
 Data = Annotated[
     str | None,
@@ -80,15 +80,17 @@ def with_data_options(*, without: tuple[str, ...] = ()) -> Callable[[Callable[..
 
 def deliver(
     compute: Callable[..., Any],
+    data: str | None,
     as_json: bool,
     tex: Path | None,
     fragment: bool,
     plot: Path | None = None,
+    checkpoint: Path | None = None,
 ) -> Any:
     """Call `compute` with a progress line, print its result, and write the files asked for."""
     from verify.numerics.results import plot_format
 
-    require_writable(tex, plot)
+    require_safe(checkpoint, tex, plot, inputs=files_among(data))
     if plot:
         plot_format(plot)
     with progress() as show:

@@ -56,4 +56,4 @@ def command(
         float64=float64,
         **options,
     )
-    deliver(run, as_json, tex, fragment, plot)
+    deliver(run, data, as_json, tex, fragment, plot)

@@ -33,4 +33,4 @@ def command(
     from verify.numerics.fit import fit
 
     options |= {"estimator": estimator or (), "let": let or (), "digits": digits, "press": press}
-    deliver(partial(fit, data, **options), as_json, tex, fragment, plot)
+    deliver(partial(fit, data, **options), data, as_json, tex, fragment, plot)

@@ -66,4 +66,4 @@ def command(
         checkpoint=checkpoint,
         **options,
     )
-    deliver(run, as_json, tex, fragment, plot)
+    deliver(run, design, as_json, tex, fragment, plot, checkpoint)

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from flint import arb, arb_mat, fmpq
 
-from verify.numerics.columns import Array
+from verify.data.columns import Array
 from verify.numerics.limits import MAX_DENSE_ENTRIES, TooLarge
 from verify.numerics.recurrences import Number
 

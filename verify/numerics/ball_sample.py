@@ -5,8 +5,8 @@ from functools import cached_property, partial
 import numpy as np
 from flint import arb
 
+from verify.data.columns import Array
 from verify.numerics.arithmetic import Balls, MorePrecision, Undefined, dot, filled, to_balls
-from verify.numerics.columns import Array
 from verify.numerics.krylov import Krylov
 from verify.numerics.limits import MAX_REFITS, TooLarge
 from verify.numerics.model import Model

@@ -5,8 +5,8 @@ from functools import cached_property, partial
 
 import numpy as np
 
+from verify.data.columns import Array
 from verify.numerics.arithmetic import Floats, dot, spread
-from verify.numerics.columns import Array
 from verify.numerics.limits import MAX_REFITS, TooLarge
 from verify.numerics.sample import Fold, Sample
 

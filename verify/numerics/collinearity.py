@@ -6,8 +6,8 @@ import mpmath
 import numpy as np
 from flint import arb
 
+from verify.data.datasets import Dataset, Progress
 from verify.numerics.arithmetic import Balls, to_balls
-from verify.numerics.datasets import Dataset, Progress
 from verify.numerics.model import integer_gram
 from verify.numerics.structure import dependencies
 

@@ -6,9 +6,9 @@ dot(c, s)**2 * norm2(c, S)**(gamma - 1). So gamma = 0 gives OLS, 1 gives PLS, an
 
 import numpy as np
 
+from verify.data.columns import Array
 from verify.language.terms import OLS, Term
 from verify.numerics.arithmetic import Arithmetic, Balls, Undefined, dot, filled, spread
-from verify.numerics.columns import Array
 from verify.numerics.eigen import Eigensolver
 from verify.numerics.evaluate import Scope
 from verify.numerics.minimise import logarithm, minimise

@@ -12,6 +12,7 @@ from typing import Any, Unpack
 
 from flint import arb
 
+from verify.data.datasets import Progress
 from verify.errors import InputError
 from verify.language import Claim
 from verify.language.terms import MODEL, Term, conjuncts, subterms
@@ -19,7 +20,6 @@ from verify.language.typing_rules import INT, REAL
 from verify.numerics import operations
 from verify.numerics.arithmetic import Undecided, Undefined
 from verify.numerics.ball_sample import BallSample
-from verify.numerics.datasets import Progress
 from verify.numerics.estimators import read
 from verify.numerics.evaluate import Scope, scope_for
 from verify.numerics.inputs import DataOptions, evaluating, model_of

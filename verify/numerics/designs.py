@@ -10,12 +10,13 @@ from typing import Any
 
 import numpy as np
 
+from verify.data import named_data
+from verify.data.columns import Array
+from verify.data.datasets import Dataset, Progress, exact_list, load
+from verify.data.limits import MAX_CELLS, check_size
 from verify.errors import InputError
-from verify.numerics import named_data
-from verify.numerics.columns import Array
-from verify.numerics.datasets import Dataset, Progress, exact_list, load
 from verify.numerics.inputs import DataOptions, convention_of, data_of
-from verify.numerics.limits import MAX_CELLS, MAX_SETTINGS, check_count, check_size
+from verify.numerics.limits import MAX_SETTINGS, check_count
 from verify.numerics.model import Convention, Model
 
 POSTER, MCDONALD_GALARNEAU = "poster", "mcdonald-galarneau"

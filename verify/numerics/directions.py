@@ -6,12 +6,12 @@ from typing import Any
 import mpmath
 from flint import arb
 
+from verify.data.columns import Array
 from verify.errors import InputError
 from verify.language.elaborate import builtin
 from verify.language.terms import OLS, Term, make, number
 from verify.numerics.arithmetic import dot
 from verify.numerics.ball_sample import BallSample
-from verify.numerics.columns import Array
 from verify.numerics.estimators import Estimator
 from verify.numerics.evaluate import SplitTie, needs_columns, scope_for, snr_factors
 from verify.numerics.inputs import evaluating

@@ -12,8 +12,8 @@ from typing import NamedTuple
 import numpy as np
 from flint import arb, ctx
 
+from verify.data.columns import Array
 from verify.numerics.arithmetic import MorePrecision, ball_product, magnitude, midpoints, to_balls
-from verify.numerics.columns import Array
 
 _GUARD_BITS = 24
 _MOST_STEPS = 100

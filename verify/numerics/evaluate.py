@@ -11,13 +11,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from verify.data.columns import Array
 from verify.errors import InputError
 from verify.language.rewrite import unfold
 from verify.language.terms import BETA, OLS, SIGMA2, N, P, S, Term, X, Y, make, subterms
 from verify.language.typing_rules import INT, same_size
 from verify.numerics import logic, matrices, operations
 from verify.numerics.arithmetic import Undefined, dot, unit_vector
-from verify.numerics.columns import Array
 from verify.numerics.limits import MAX_RANGE
 from verify.numerics.matrices import Spectral
 from verify.numerics.recurrences import Number

@@ -8,11 +8,12 @@ from typing import Any, Unpack
 import numpy as np
 from flint import arb
 
+from verify.data.datasets import Progress, exact_list
 from verify.errors import InputError
+from verify.files import files_among
 from verify.language.terms import OLS, Term, make
 from verify.numerics.arithmetic import dot
 from verify.numerics.ball_sample import BallSample
-from verify.numerics.datasets import Progress, exact_list
 from verify.numerics.directions import Given, Principal, Snr
 from verify.numerics.estimators import (
     as_tuple,
@@ -97,11 +98,14 @@ def factors(
         raise InputError(f"the algorithm is `snr` or `delta-snr`, not `{algorithm}`")
     given = _given_directions(directions, let)
     kind = None if given else as_tuple(directions)[0]
+    sources = files_among(data)
     plain = kind == algorithm == "snr" and not vectors and not let
     if float64 and plain and (quick := float_table(data, response, as_tuple(estimator), options)):
         about, right, table, signal, snr, notes = quick
         labels = [f"snr({j})" for j in range(1, about.qstar + 1)]
-        return Factors(about, min(right, digits), labels, table, signal, snr, notes=notes)
+        return Factors(
+            about, min(right, digits), labels, table, signal, snr, notes=notes, sources=sources
+        )
     asked = read_estimators(estimator, let)
     model = model_of(data, response, options, progress)
     panels, left_out = ([], []) if asked else _comparison(model)
@@ -138,7 +142,9 @@ def factors(
     notes = [*model.notes, *left_out, *cuts, *zeros]
     if kind == "pc" and model.distinct < model.rank:
         notes.append("Within a tie, the factor and the SNR are those of the direction of ols.")
-    result = Factors(About.of(model), digits, labels, **found, panels=panels, notes=notes)
+    result = Factors(
+        About.of(model), digits, labels, **found, panels=panels, notes=notes, sources=sources
+    )
     return _in_floats(result) if float64 else result
 
 

@@ -7,12 +7,13 @@ from typing import Any, Unpack
 
 from flint import arb
 
+from verify.data.datasets import Progress
+from verify.files import files_among
 from verify.language.moments import Nonlinear
 from verify.numerics import criteria
 from verify.numerics.arithmetic import Undefined
 from verify.numerics.ball_sample import BallSample
 from verify.numerics.collinearity import Collinearity, worth_reporting
-from verify.numerics.datasets import Progress
 from verify.numerics.estimators import Estimator, read_estimators, within_rank
 from verify.numerics.evaluate import NO_VARIANCE, scope_for
 from verify.numerics.inputs import DataOptions, evaluating, model_of
@@ -121,6 +122,7 @@ def fit(
         fits,
         sigma2_source=source,
         notes=[*notes, *zeros],
+        sources=files_among(data),
         paths=partial(paths, model, estimators),
         **found,
     )

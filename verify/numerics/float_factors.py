@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from verify.numerics.columns import Array
-from verify.numerics.datasets import Dataset, quiet
+from verify.data.columns import Array
+from verify.data.datasets import Dataset, quiet
 from verify.numerics.inputs import DataOptions, convention_of, data_of
 from verify.numerics.model import Convention
 from verify.numerics.recurrences import from_gaps

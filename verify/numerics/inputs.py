@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TypedDict
 
+from verify.data.columns import exact
+from verify.data.datasets import Canonical, Dataset, Progress, canonical, load, quiet
+from verify.data.reader import Format
 from verify.errors import InputError
 from verify.numerics.arithmetic import Undefined
-from verify.numerics.columns import exact
-from verify.numerics.datasets import Canonical, Dataset, Progress, canonical, load, quiet
 from verify.numerics.limits import TooLarge
 from verify.numerics.model import Convention, Model
-from verify.numerics.reader import Format
 
 
 class DataOptions(TypedDict, total=False):

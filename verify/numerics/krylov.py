@@ -5,8 +5,8 @@ from functools import cached_property
 import numpy as np
 from flint import arb, ctx
 
+from verify.data.columns import Array
 from verify.numerics.arithmetic import MorePrecision, dot
-from verify.numerics.columns import Array
 from verify.numerics.recurrences import Recurrence, from_gaps
 
 _BITS_LOST_A_SWEEP = 4

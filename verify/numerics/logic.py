@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from verify.data.columns import Array
 from verify.language.terms import RELATIONS, S, Term
 from verify.numerics import matrices, operations
 from verify.numerics.arithmetic import Arithmetic, Undecided, dot, spread
-from verify.numerics.columns import Array
 from verify.numerics.matrices import Spectral
 
 if TYPE_CHECKING:

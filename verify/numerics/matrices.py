@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from verify.data.columns import Array
 from verify.numerics.arithmetic import Arithmetic, filled, spread
-from verify.numerics.columns import Array
 from verify.numerics.recurrences import Number
 
 

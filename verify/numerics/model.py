@@ -9,11 +9,11 @@ from functools import cached_property
 import numpy as np
 from flint import arb, fmpq, fmpz_mat
 
+from verify.data.columns import Array, Column, over_one_denominator
+from verify.data.datasets import Canonical, Dataset, Progress, quiet
 from verify.errors import InputError
 from verify.numerics import structure
 from verify.numerics.arithmetic import ball_product, entries_of, to_balls
-from verify.numerics.columns import Array, Column, over_one_denominator
-from verify.numerics.datasets import Canonical, Dataset, Progress, quiet
 from verify.numerics.eigen import Eigensolver
 
 SCALES = {

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from verify.data.columns import Array
 from verify.language.terms import P, Term
 from verify.language.typing_rules import INT, RANGED, same_size
 from verify.numerics import matrices
 from verify.numerics.arithmetic import Undefined, dot, filled, spread, unit_vector
-from verify.numerics.columns import Array
 from verify.numerics.limits import MAX_RANGE, TooLarge
 from verify.numerics.recurrences import Number
 

@@ -1,11 +1,12 @@
 """What every numerical result has: a description of its data, and ways to be shown."""
 
 import os
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
 from verify.errors import InputError
+from verify.files import require_safe
 from verify.numerics.model import Model
 
 
@@ -56,11 +57,16 @@ def plot_format(path: Path) -> str:
     return kind
 
 
+@dataclass(frozen=True, repr=False)
 class Plotted(Shown):
+    sources: tuple[Path, ...] = field(default=(), kw_only=True, compare=False)
+    """The files that it was made from, which its figure must not overwrite."""
+
     def plot(self, path: str | os.PathLike[str] | None = None) -> Any:
         """A matplotlib figure, saved as PDF, PNG or SVG if a path is given."""
         from verify.report.numbers.plots import figure_of, save
 
+        require_safe(None if path is None else Path(path), inputs=self.sources)
         figure = figure_of(self)
         if path is not None:
             save(figure, Path(path))

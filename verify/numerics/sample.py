@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from verify.data.columns import Array
 from verify.numerics.arithmetic import Arithmetic, dot, filled
-from verify.numerics.columns import Array
 from verify.numerics.krylov import Krylov
 from verify.numerics.recurrences import Number
 

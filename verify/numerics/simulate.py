@@ -15,15 +15,16 @@ import numpy as np
 from flint import arb
 
 from verify.checkpoint import Checkpoint
+from verify.data.columns import Array
+from verify.data.datasets import Progress, quiet
 from verify.errors import InputError
+from verify.files import files_among, require_safe
 from verify.language.moments import Nonlinear
 from verify.language.terms import BETA, Term, X, Y, subterms
 from verify.numerics import criteria, designs
 from verify.numerics.arithmetic import Diverged, Undefined, dot, unit_vector
 from verify.numerics.ball_sample import BallSample
 from verify.numerics.batch import Batch, FloatDesign
-from verify.numerics.columns import Array
-from verify.numerics.datasets import Progress, quiet
 from verify.numerics.designs import Setting
 from verify.numerics.estimators import Estimator, as_tuple, read_estimators, within_rank
 from verify.numerics.evaluate import SplitTie, scope_for
@@ -69,6 +70,7 @@ class Simulation(Plotted):
 
     def to_json(self) -> dict[str, Any]:
         found = asdict(self)
+        del found["sources"]
         for risk in found["results"]:
             risk["closed_form"] = as_text(risk["closed_form"], DIGITS)
         return found
@@ -118,6 +120,8 @@ def simulate(
     check_count("the seed", seed, 0, 2**63)
     show, named = progress or quiet, isinstance(design, str | os.PathLike)
     name = os.fspath(design) if named else "your own X"
+    path = None if checkpoint is None else Path(checkpoint)
+    require_safe(path, inputs=files_among(design))
     asked = read_estimators(estimator, let)
     grid = {"n": n, "p": p, "rho": rho, "beta0": beta0, "sigma2": options.pop("sigma2", None)}
     notes: dict[str, None] = {}
@@ -134,7 +138,7 @@ def simulate(
     jobs_ = [job for job, _, _ in prepared]
     tasks = ((job, size, [seed, at]) for job in jobs_ for at, size in enumerate(job.blocks(reps)))
     run = {"simulate": _fingerprint(jobs_), "let": list(as_tuple(let)), "reps": reps, "seed": seed}
-    path, results = None if checkpoint is None else Path(checkpoint), list[Risk]()
+    results: list[Risk] = []
     with Workers(jobs, executor, scheduler) as workers, Checkpoint(path, run) as saved:
         answers = iter(workers.map(_run_block, tasks, saved))
         for at, (job, values, closed) in enumerate(prepared, 1):
@@ -146,7 +150,15 @@ def simulate(
     if name == designs.POSTER:
         meaning = f"standardised columns, then {meaning}"
     return Simulation(
-        name, model.scale, meaning, _beta_text(setting), reps, seed, results, [*notes]
+        name,
+        model.scale,
+        meaning,
+        _beta_text(setting),
+        reps,
+        seed,
+        results,
+        [*notes],
+        sources=files_among(design, path),
     )
 
 

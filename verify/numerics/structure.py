@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from flint import fmpq, fmpq_mat, fmpz, fmpz_mat, nmod_mat
 
-from verify.numerics.columns import Array
+from verify.data.columns import Array
 
 
 class Structure(NamedTuple):

@@ -10,12 +10,12 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
+from verify.data import layout
+from verify.data.columns import BadCell, Column, concatenate, from_text
+from verify.data.layout import Layout, Row
+from verify.data.limits import MAX_FILE_BYTES, TooLarge, check_size
+from verify.data.selection import Selection
 from verify.errors import InputError
-from verify.numerics import layout
-from verify.numerics.columns import BadCell, Column, concatenate, from_text
-from verify.numerics.layout import Layout, Row
-from verify.numerics.limits import MAX_FILE_BYTES, TooLarge, check_size
-from verify.numerics.selection import Selection
 
 _FIRST_ROWS = 200
 _CELLS_AT_ONCE = 40_000

@@ -10,8 +10,8 @@ from decimal import Decimal
 
 import numpy as np
 
+from verify.data.columns import Column
 from verify.errors import InputError
-from verify.numerics.columns import Column
 
 _NUMBER = re.compile(r"[-+]?[0-9]+(?:[.,][0-9]+)?")
 _LABEL_NAME = re.compile(

@@ -8,10 +8,10 @@ import pandas as pd
 import pytest
 
 from verify import InputError
-from verify.numerics import reader
-from verify.numerics.datasets import load
-from verify.numerics.named_data import CEMENT
-from verify.numerics.reader import Format
+from verify.data import reader
+from verify.data.datasets import load
+from verify.data.named_data import CEMENT
+from verify.data.reader import Format
 
 FRAME = pd.DataFrame(CEMENT)
 CLEAN = FRAME.to_csv(index=False, lineterminator="\n")

@@ -9,13 +9,13 @@ from typing import Any
 
 import numpy as np
 
+from verify.data import named_data
+from verify.data.columns import Array, BadCell, Column, concatenate, exact, from_values
+from verify.data.layout import is_row_name
+from verify.data.limits import check_size
+from verify.data.reader import Format, read_file
+from verify.data.selection import Selection
 from verify.errors import InputError
-from verify.numerics import named_data
-from verify.numerics.columns import Array, BadCell, Column, concatenate, exact, from_values
-from verify.numerics.layout import is_row_name
-from verify.numerics.limits import check_size
-from verify.numerics.reader import Format, read_file
-from verify.numerics.selection import Selection
 
 Progress = Callable[[str], None]
 _ROWS_AT_ONCE = 50_000

@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from verify.data.limits import MAX_CELL_EXPONENT, MAX_CELL_LENGTH
 from verify.errors import InputError
-from verify.numerics.limits import MAX_CELL_EXPONENT, MAX_CELL_LENGTH
 
 Array = NDArray[Any]
 

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from verify.data.columns import DECIMAL
 from verify.errors import InputError
-from verify.numerics.columns import DECIMAL
 
 WHITESPACE = " "
 MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "?", ".", "-", "--"})
