@@ -4,7 +4,7 @@ import os
 import subprocess
 import sys
 import time
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from functools import partial
 
 import pytest
@@ -130,3 +130,14 @@ def test_another_file_is_never_taken_for_a_checkpoint(tmp_path, content):
 def test_bad_options_are_refused(options):
     with pytest.raises(InputError):
         Workers(**options)
+
+
+def test_a_cancelled_task_is_the_users_to_mend():
+    class Cancelling(Executor):
+        def submit(self, *work):
+            (future := Future()).cancel()
+            future.set_running_or_notify_cancel()
+            return future
+
+    with Workers(executor=Cancelling()) as workers, pytest.raises(InputError, match="cancelled"):
+        list(workers.map(abs, [1]))

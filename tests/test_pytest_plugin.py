@@ -1,7 +1,11 @@
 import subprocess
 import sys
 
+import pytest
+
 from tests.checking.known import FALSE_STEP, FILE
+from verify import pytest_plugin
+from verify.checking.settings import Settings
 
 COUNTED = "[pytest]\nverify_cases = 2000\nverify_seconds = 60\n"
 
@@ -58,3 +62,26 @@ def test_a_file_that_is_named_is_collected_whatever_its_name(tmp_path):
     assert (
         "1 passed" in subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout
     )
+
+
+@pytest.mark.skipif(pytest.version_tuple < (9, 2), reason="older pytest has fewer forms")
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("pyproject.toml", "[tool.pytest]\nverify_seconds = 5\nverify_cases = 7"),
+        ("pyproject.toml", '[tool.pytest]\nverify_seconds = "5"\nverify_cases = "7"'),
+        ("pyproject.toml", "[tool.pytest.ini_options]\nverify_seconds = 5.0\nverify_cases = 7"),
+        ("pytest.ini", "[pytest]\nverify_seconds = 5\nverify_cases = 7"),
+    ],
+)
+def test_settings_are_read_in_every_form(tmp_path, name, content):
+    (tmp_path / name).write_text(content)
+    found = []
+
+    class Probe:
+        def pytest_cmdline_main(self, config):
+            found.append(pytest_plugin._settings(config))
+            return 0
+
+    pytest.main(["-c", str(tmp_path / name), str(tmp_path)], [Probe()])
+    assert found == [Settings(seconds=5, cases=7)]

@@ -1,5 +1,20 @@
-"""`python -m verify` is the `verify` command."""
+"""The `verify` command, which is also `python -m verify`."""
 
-from verify.cli import main
+import sys
 
-main()
+from verify.exits import drop_unwritable_output, report_failure
+
+
+def main() -> None:
+    try:
+        from verify import cli
+
+        cli.main()
+    except (Exception, KeyboardInterrupt) as failure:
+        sys.exit(report_failure(failure))
+    finally:
+        drop_unwritable_output()
+
+
+if __name__ == "__main__":
+    main()

@@ -59,10 +59,14 @@ class Checkpoint:
 
     def save(self) -> None:
         if self.path and self._unsaved:
+            started = time.monotonic()
             document = {"format": FORMAT, "settings": self._settings, "done": self.done}
             write_file(self.path, json.dumps(document))
             self._unsaved = False
-            self._next_save = time.monotonic() + _SECONDS_BETWEEN_SAVES
+            # A large file is saved less often, so that saving never takes over the run.
+            self._next_save = started + max(
+                _SECONDS_BETWEEN_SAVES, 10 * (time.monotonic() - started)
+            )
 
     def __enter__(self) -> "Checkpoint":
         return self

@@ -5,7 +5,14 @@ import signal
 import threading
 import time
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
+from concurrent.futures import (
+    FIRST_COMPLETED,
+    BrokenExecutor,
+    CancelledError,
+    Executor,
+    Future,
+    wait,
+)
 from contextlib import ExitStack, closing
 from types import MappingProxyType
 from typing import Any, NamedTuple, TypeVar
@@ -20,7 +27,8 @@ Answer = TypeVar("Answer")
 MAX_JOBS = 1024
 _MAX_DEATHS = 3
 _CONNECT_SECONDS = 10
-_LONGEST_WAIT = 60
+_LONGEST_WAIT = 1
+_RESUME = "run this again, with --checkpoint to keep what is finished"
 # A worker has one core to itself; BLAS threads would only take the others' cores.
 _ONE_THREAD = {
     f"{library}_THREADS": "1"
@@ -56,6 +64,9 @@ class Workers:
         if executor is not None and scheduler is not None:
             raise InputError("give an executor or a scheduler, not both")
         self._cleanup = ExitStack()
+        # Tasks may be dealt by one thread while another ends the `with` block.
+        self._lock, self._closed = threading.Lock(), False
+        self._client: Any = None
         self._executor, self.count = executor, jobs
         if scheduler is not None:
             self._executor, threads = self._connect(scheduler)
@@ -63,6 +74,12 @@ class Workers:
         elif executor is not None and jobs == 1:
             self.count = os.cpu_count() or 1
         self.parallel = self._executor is not None or jobs > 1
+
+    def take_one_job(self) -> bool:
+        """Count the caller as one of the jobs, if these are to run on its own machine."""
+        is_local = self._executor is None and self.count > 1
+        self.count -= is_local
+        return is_local
 
     def _connect(self, address: str) -> tuple[Executor, int]:
         try:
@@ -74,6 +91,7 @@ class Workers:
         except (OSError, ValueError) as failure:
             raise InputError(f"no Dask scheduler answers at {address}: {failure}") from None
         self._cleanup.callback(client.close)
+        self._client = client
         return client.get_executor(pure=False), sum(client.nthreads().values())
 
     def _pool(self) -> Executor:
@@ -91,11 +109,21 @@ class Workers:
 
     def _submit(self, function: Callable[[Task], Answer], task: Task) -> Future[Answer]:
         try:
-            return self._pool().submit(function, task)
+            with self._lock:
+                if self._closed:
+                    raise CancelledError
+                return self._pool().submit(function, task)
         except BrokenExecutor as failure:
             future: Future[Answer] = Future()
             future.set_exception(failure)
             return future
+        except Exception:
+            self._require_scheduler()
+            raise
+
+    def _require_scheduler(self) -> None:
+        if self._client and self._client.status != "running":
+            raise InputError(f"the Dask scheduler was lost; {_RESUME}") from None
 
     def map(
         self,
@@ -125,8 +153,12 @@ class Workers:
         function: Callable[[Task], Answer],
         tasks: Iterable[Task],
         known: Mapping[str, Answer] = MappingProxyType({}),
+        ahead: int = 2,
     ) -> Generator[tuple[int, Future[Answer]], None, None]:
-        """Each task's position and outcome, soonest first. A dead worker's tasks are run again."""
+        """Each task's position and outcome, soonest first. A dead worker's tasks are run again.
+
+        Each worker holds `ahead` tasks. With two, none idles while its answer travels.
+        """
         running: dict[Future[Answer], _Job] = {}
         try:
             for position, task in enumerate(tasks):
@@ -136,8 +168,7 @@ class Workers:
                     yield position, _done(function(task))
                 else:
                     running[self._submit(function, task)] = _Job(position, task)
-                    # Two tasks a worker, so that none idles while its answer travels.
-                    while len(running) >= 2 * self.count:
+                    while len(running) >= ahead * self.count:
                         yield from self._collect(function, running)
             while running:
                 yield from self._collect(function, running)
@@ -151,13 +182,20 @@ class Workers:
         finished = wait(running, min(seconds_left(), _LONGEST_WAIT), FIRST_COMPLETED).done
         if not finished:
             check_time()
+        # `wait` overlooks a future that was cancelled before it began.
+        if any(map(_was_cancelled, running)):
+            self._require_scheduler()
+            raise InputError(f"a task was cancelled from outside; {_RESUME}")
+        if not finished or any(future.exception() for future in finished):
+            self._require_scheduler()
         lost = {future for future in finished if isinstance(future.exception(), BrokenExecutor)}
         for future in finished - lost:
             yield running.pop(future).position, future
         if lost:
             # A dead worker breaks its whole pool, so a new pool of our own takes over.
-            self._cleanup.close()
-            self._executor = None
+            with self._lock:
+                self._cleanup.close()
+                self._executor = None
             jobs = [job._replace(deaths=job.deaths + 1) for job in running.values()]
             running.clear()
             if any(job.deaths > _MAX_DEATHS for job in jobs):
@@ -168,7 +206,13 @@ class Workers:
         return self
 
     def __exit__(self, *failure: object) -> None:
-        self._cleanup.close()
+        with self._lock:
+            self._closed = True
+            self._cleanup.close()
+
+
+def _was_cancelled(future: Future[Any]) -> bool:
+    return future.cancelled() or (future.done() and isinstance(future.exception(), CancelledError))
 
 
 def _start_worker(parent: int) -> None:

@@ -27,8 +27,15 @@ _SETTINGS = {
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     parser.addini("verify_claim_files", f"patterns of claim files besides {_PATTERN}", "args")
-    for name, (_, meaning) in _SETTINGS.items():
-        parser.addini(f"verify_{name}", meaning)
+    for name, (number, meaning) in _SETTINGS.items():
+        parser.addini(f"verify_{name}", meaning, _type_of_option(number), default=None)
+
+
+def _type_of_option(number: type) -> Any:
+    """From pytest 9 a TOML value keeps its type, and from 9.2 an option may have two."""
+    if pytest.version_tuple >= (9, 2):
+        return str | number
+    return number.__name__ if pytest.version_tuple >= (9,) else "string"
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> ClaimsFile | None:
@@ -46,11 +53,11 @@ def _settings(config: pytest.Config) -> Settings:
 
     chosen: dict[str, Any] = {}
     for name, (number, _) in _SETTINGS.items():
-        if given := config.getini(f"verify_{name}"):
-            try:
+        try:
+            if (given := config.getini(f"verify_{name}")) not in (None, ""):
                 chosen[name] = number(given)
-            except ValueError:
-                raise InputError(f"verify_{name} cannot be {given!r}") from None
+        except (ValueError, TypeError, pytest.UsageError) as failure:
+            raise InputError(f"verify_{name} cannot be read: {failure}") from None
     return Settings(**chosen)
 
 
@@ -85,7 +92,7 @@ class ClaimTest(pytest.Item):
         from verify.checking.decide import decide
 
         entry = self._entries[self._position]
-        result = decide(entry, self._settings, self._entries[: self._position])
+        result = decide(entry, self._settings, self._entries)
         if not result.as_expected:
             headline = f"{result.verdict}, but expected {entry.expect}"
             pytest.fail(f"{headline}\n\n{result}", pytrace=False)

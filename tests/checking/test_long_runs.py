@@ -1,4 +1,5 @@
 import json
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -129,3 +130,15 @@ def test_a_checkpoint_cannot_forge_a_verdict(paper, tmp_path):
     path.write_text(json.dumps(saved))
     with pytest.raises(verify.InputError, match="out-of-reach is damaged"):
         verify.check(paper, checkpoint=path, **COUNTED)
+
+
+def test_a_cancelled_dask_future_is_the_users_to_mend(scheduler):
+    def tasks():
+        yield 1
+        client.cancel([Future(key, client) for key in list(client.futures)])
+
+    from distributed import Future
+
+    with Workers(scheduler=scheduler) as workers, pytest.raises(verify.InputError, match="cancel"):
+        client = workers._client
+        list(workers.map(time.sleep, tasks()))

@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from verify.budget import OutOfBudget, check_time, seconds_left, time_limit
+from verify.budget import OutOfBudget, check_time, outgrew_memory, seconds_left, time_limit
 from verify.checking.result import FailedStep, Interrupted, Result
 from verify.checking.rounds import BRIEF_ROUNDS, EXACT_ROUNDS, Search, Tally
 from verify.checking.settings import Settings
@@ -36,7 +36,7 @@ _DIMENSIONS_WITH_CASES, _CASES_FOR_A_STEP = 3, 200_000
 
 
 def decide(entry: Entry, settings: Settings, earlier: Sequence[Entry] = ()) -> Result:
-    """`earlier` are the claims above this one in its file, which its proof may use."""
+    """The proof may use the claims of `earlier`, as far as they stand above `entry`."""
     return Inquiry(entry, settings, earlier).run()
 
 
@@ -63,7 +63,7 @@ class Inquiry:
         self._witness: Witness | None = None
         self._failed_step: FailedStep | None = None
         self._fault: Exception | None = None
-        self._proof_timed_out = self._interrupted = False
+        self._proof_timed_out = self._outgrew_memory = self._interrupted = False
         self._last_report = time.monotonic()
 
     @property
@@ -82,39 +82,48 @@ class Inquiry:
         return self.result
 
     def _work(self) -> None:
-        settings, entry = self.settings, self.entry
-        with time_limit(settings.total_seconds), suppress(OutOfBudget):
-            self._find_witness()
-            brief = math.inf if settings.cases else _BRIEF_SHARE * settings.total_seconds
-            self._search_until(brief, EXACT_ROUNDS)
-            # What the author expects sets the order of the work, and nothing else.
-            if entry.expect == "unrefuted":
-                with self._faults_held():
-                    self._try_an_easy_proof()
-                self._search_until(brief, BRIEF_ROUNDS)
-            elif entry.expect == "refuted":
-                self._search_until(math.inf if settings.cases else self._search_seconds)
-            if witness := self._to_prove:
-                with self._faults_held():
-                    self._prove_every_p(witness)
-            # A resumed run has only what its earlier part left.
-            with time_limit(settings.total_seconds - self.seconds_spent):
-                if (witness := self._to_prove) and settings.by_dimension:
-                    with self._faults_held():
-                        self._prove_by_dimension(witness)
-                self._search_until()
+        with suppress(OutOfBudget), time_limit(self.settings.total_seconds):
+            try:
+                self._stages()
+            finally:
+                self._outgrew_memory = outgrew_memory()
         self._refuse_contradiction()
         if self._fault:
             if not self.settled:
                 raise self._fault
-            warnings.warn(f"a prover failed on {entry.name}: {self._fault!r}", stacklevel=1)
+            warnings.warn(f"a prover failed on {self.entry.name}: {self._fault!r}", stacklevel=1)
+
+    def _stages(self) -> None:
+        settings, entry = self.settings, self.entry
+        with suppress(OutOfBudget):
+            self._find_witness()
+        brief = math.inf if settings.cases else _BRIEF_SHARE * settings.total_seconds
+        self._search_until(brief, EXACT_ROUNDS)
+        # What the author expects sets the order of the work, and nothing else.
+        if entry.expect == "unrefuted":
+            with self._faults_held():
+                self._try_an_easy_proof()
+            self._search_until(brief, BRIEF_ROUNDS)
+        elif entry.expect == "refuted":
+            self._search_until(math.inf if settings.cases else self._search_seconds)
+        if witness := self._to_prove:
+            with self._faults_held():
+                self._prove_every_p(witness)
+        # A resumed run has only what its earlier part left.
+        with time_limit(settings.total_seconds - self.seconds_spent):
+            if (witness := self._to_prove) and settings.by_dimension:
+                with self._faults_held():
+                    self._prove_by_dimension(witness)
+            self._search_until()
 
     @contextmanager
     def _faults_held(self) -> Iterator[None]:
-        """A bug in one finder cannot spoil another's evidence, so the others get their turn."""
+        """A finder that fails cannot spoil another's evidence, so the others get their turn."""
         try:
             yield
-        except (InputError, OutOfBudget):
+        except (OutOfBudget, RecursionError):
+            check_time()
+        except InputError:
             raise
         except Exception as fault:
             self._fault = self._fault or fault
@@ -271,6 +280,10 @@ class Inquiry:
     def _reason(self) -> str:
         if self._interrupted:
             return "interrupted"
+        memory = "; some of the work was stopped at the limit on memory"
+        return self._what_is_missing() + memory * self._outgrew_memory
+
+    def _what_is_missing(self) -> str:
         if not self._witness:
             return "no exact point is known that meets the conditions and defines the claim"
         if self.settings.only == "search":

@@ -76,8 +76,8 @@ class Search:
 
 
 def _one_round(claim: Claim, settings: Settings, number: int) -> Round | None:
-    """None if the round outgrew the time or the size of exact numbers."""
-    with suppress(OutOfBudget):
+    """None if the round outgrew the time, the memory or the size of exact numbers."""
+    with suppress(OutOfBudget, RecursionError):
         check_time()
         return run_round(claim, settings.seed, number, settings.min_p, settings.max_p)
     return None

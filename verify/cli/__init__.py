@@ -2,20 +2,18 @@
 
 import io
 import sys
-import traceback
-from collections.abc import Callable
-from functools import wraps
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from typing import Annotated, Any
 
 import typer
-from typer.core import TyperCommand
+from typer.core import TyperCommand, TyperGroup
 
 from verify.cli.output import print_text
-from verify.errors import InputError
+from verify.exits import BAD_INPUT, report_failure
 
 COMMANDS = ("check", "papers", "replay", "derive", "factors", "fit", "simulate")
-BAD_INPUT, INTERNAL_FAULT, INTERRUPTED = 2, 4, 130
 
 
 class _Command(TyperCommand):
@@ -40,29 +38,29 @@ class _Command(TyperCommand):
         return super().parse_args(ctx, [*options, "--", *operands])
 
 
-def _with_exit_codes(command: Callable[..., None]) -> Callable[..., None]:
-    """No failure may end with 1 or 3, which are verdicts."""
+class _Group(TyperGroup):
+    """Reads the arguments and runs the command, both before Typer can choose an exit code."""
 
-    @wraps(command)
-    def run(**options: Any) -> None:
-        try:
-            command(**options)
-        except (typer.Exit, typer.BadParameter):
+    def make_context(self, *arguments: Any, **options: Any) -> Any:
+        with _exit_codes():
+            return super().make_context(*arguments, **options)
+
+    def invoke(self, ctx: Any) -> Any:
+        with _exit_codes():
+            return super().invoke(ctx)
+
+
+@contextmanager
+def _exit_codes() -> Iterator[None]:
+    try:
+        yield
+    except typer.Exit:
+        raise
+    except BaseException as failure:
+        # Where Click's usage error is defined depends on the version of Typer.
+        if getattr(failure, "exit_code", None) == BAD_INPUT:
             raise
-        except InputError as failure:
-            print_text(f"error: {failure}", error=True)
-            raise typer.Exit(BAD_INPUT) from None
-        except KeyboardInterrupt:
-            raise typer.Exit(INTERRUPTED) from None
-        except BrokenPipeError:
-            sys.stdout = io.StringIO()  # the reader has gone, so there is nothing left to flush
-            raise typer.Exit(141) from None
-        except Exception:
-            print_text(traceback.format_exc(), error=True)
-            print_text("internal fault: this is a bug in verify, and no verdict.", error=True)
-            raise typer.Exit(INTERNAL_FAULT) from None
-
-    return run
+        raise typer.Exit(report_failure(failure)) from None
 
 
 def _print_version(asked: bool) -> None:
@@ -74,6 +72,7 @@ def _print_version(asked: bool) -> None:
 
 
 app = typer.Typer(
+    cls=_Group,
     add_completion=False,
     no_args_is_help=True,
     rich_markup_mode=None,
@@ -93,7 +92,7 @@ def _verify(
 
 for _name in COMMANDS:
     _command = import_module(f"verify.cli.{_name}").command
-    app.command(_name, cls=_Command)(_with_exit_codes(_command))
+    app.command(_name, cls=_Command)(_command)
 
 
 def main() -> None:

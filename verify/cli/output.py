@@ -8,7 +8,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import typer
@@ -42,7 +42,7 @@ def print_json(document: Any) -> None:
 def progress() -> Iterator[Callable[[str], None]]:
     """Gives a function that sets the status: one live line on a terminal, a line now and then
     in a log, and nothing for work that is soon over."""
-    live = sys.stderr.isatty()
+    live = bool(sys.stderr) and sys.stderr.isatty()
     started, over = time.monotonic(), threading.Event()
     status = "working"
 
@@ -55,8 +55,8 @@ def progress() -> Iterator[Callable[[str], None]]:
         while not over.wait(pause):
             line = harmless(f"[{time.monotonic() - started:.0f} s] {' '.join(status.split())}")
             width = shutil.get_terminal_size().columns - 1
-            sys.stderr.write(_ERASE_LINE + line[:width] if live else line + "\n")
-            sys.stderr.flush()
+            with suppress(OSError):  # a full log must not end the run
+                typer.echo(_ERASE_LINE + line[:width] if live else line, err=True, nl=not live)
             pause = 0.2 if live else min(2 * pause, 60)
 
     reporter = threading.Thread(target=show, daemon=True)

@@ -2,16 +2,18 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from math import lcm
 from typing import Any
 
-from flint import fmpq_mat
+from flint import fmpq_mat, fmpz
 
-from verify.budget import check_time
+from verify.budget import check_time, has_time_for
 from verify.exact.scalars import ONE, ZERO, Scalar, Surd, TooLarge, bits, limited, reciprocal, sign
 
 MAX_ENTRIES = 250_000
 MAX_MATRIX_BITS = 1 << 27
+# What flint takes for each bit that a result may have. A call that would outlast the time limit is
+# left to the loops in this file, which are slower but can be stopped.
+_SECONDS_A_BIT, _SECONDS_A_BIT_OF_DETERMINANT = 1.5e-7, 1e-8
 
 Matrix = Any
 """An `fmpq_mat` or a `_Grid`."""
@@ -114,20 +116,33 @@ def _cleared_bits(m: Matrix) -> list[int]:
     """How long each row's entries can be over their common denominator."""
     found = []
     for row in rows(m):
-        check_time()
-        found.append(max(map(bits, row), default=0) + lcm(*{int(x.q) for x in row}).bit_length())
+        common = fmpz(1)
+        for denominator in {x.q for x in row}:
+            check_time()
+            common = common.lcm(denominator)
+        found.append(max(map(bits, row), default=0) + common.bit_length())
     return found
 
 
 def product(left: Matrix, right: Matrix) -> Matrix:
     height, width = left.nrows(), right.ncols()
-    if not _rational(left, right):
-        columns = rows(transpose(right))
-        return build(height, width, (_inner(r, c) for r in rows(left) for c in columns))
+    if _rational(left, right) and _flint_multiplies(left, right):
+        return left * right
+    columns = rows(transpose(right))
+    return build(height, width, (_inner(r, c) for r in rows(left) for c in columns))
+
+
+def _flint_multiplies(left: Matrix, right: Matrix) -> bool:
+    (height, inner), width = shape(left), right.ncols()
+    if not height * width or max(height * width, inner) <= 64:
+        return True
+    longest = max(_cleared_bits(left)) + max(_cleared_bits(right.transpose()))
     if height * width > 64:
-        longest = max(_cleared_bits(left)) + max(_cleared_bits(right.transpose()))
         allow(height, width, longest)
-    return left * right
+    # Flint first brings each row and column over a common denominator.
+    cleared = inner * (height + width) * longest
+    in_time = has_time_for(height * width * longest * _SECONDS_A_BIT)
+    return in_time and cleared <= 8 * MAX_MATRIX_BITS
 
 
 def _inner(left: Sequence[Scalar], right: Sequence[Scalar]) -> Scalar:
@@ -149,11 +164,13 @@ def equal(left: Matrix, right: Matrix) -> bool:
     return is_zero(add(left, scale(-ONE, right)))
 
 
-def _by_flint(m: Matrix) -> bool:
+def _by_flint(m: Matrix, seconds_a_bit: float = _SECONDS_A_BIT) -> bool:
     """Whether flint can eliminate here. Hadamard's inequality bounds the size of what it makes."""
-    if _rational(m):
-        allow(*shape(m), sum(sorted(_cleared_bits(m), reverse=True)[: m.ncols()]))
-    return _rational(m)
+    if not _rational(m):
+        return False
+    longest = sum(sorted(_cleared_bits(m), reverse=True)[: m.ncols()])
+    allow(*shape(m), longest)
+    return has_time_for(m.nrows() * m.ncols() * longest * seconds_a_bit)
 
 
 def _cleared(row: list[Scalar], pivot_row: list[Scalar], column: int) -> list[Scalar]:
@@ -186,7 +203,7 @@ def rank(m: Matrix) -> int:
 
 
 def determinant(m: Matrix) -> Scalar:
-    return m.det() if _by_flint(m) else _eliminate(m, m.ncols())[1]
+    return m.det() if _by_flint(m, _SECONDS_A_BIT_OF_DETERMINANT) else _eliminate(m, m.ncols())[1]
 
 
 def inverse(m: Matrix) -> Matrix:

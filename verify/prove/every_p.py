@@ -30,7 +30,7 @@ class Attempt:
 def prove_every_p(
     entry: Entry, witness: Witness, *, earlier: Sequence[Entry] = (), theorems: bool = True
 ) -> Attempt:
-    """`earlier` are claims that the proof may use; each is itself proved if it is used."""
+    """The proof may use the claims of `earlier` above `entry`; each is proved if it is used."""
     source = source_for(entry, tuple(earlier), theorems)
     if step := _first_failing_step(source):
         return Attempt(failed_step=step.entry)

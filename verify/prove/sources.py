@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property, lru_cache, partial
 
 from verify.errors import InputError
@@ -13,7 +13,9 @@ from verify.kernel.facts import FACTS
 from verify.kernel.theorems import fact_statement, lemma_statement
 from verify.language import Entry
 from verify.language.library import shipped_entries
+from verify.language.limits import MAX_CLAIMS_IN_FILE
 from verify.prove.context import Lemma
+from verify.prove.earlier import Earlier
 from verify.prove.goals import Plan
 from verify.prove.lines import fact_claim, use
 from verify.prove.triggers import lemma_triggers
@@ -38,7 +40,7 @@ class Source:
         entry: Entry,
         name: str,
         near: Sequence[Source],
-        far: Sequence[Source],
+        far: Callable[[], Sequence[Source]],
         *,
         stored: bool,
     ) -> None:
@@ -72,7 +74,7 @@ class Source:
     @property
     def far(self) -> list[Source]:
         """What is tried if that is not enough: other theorems on the same subject."""
-        return [source for source in self._far if source.is_krylov == self.is_krylov]
+        return [source for source in self._far() if source.is_krylov == self.is_krylov]
 
     def written(self) -> tuple[Plan, list[Lemma]]:
         """The plan that `by` and `use` give, and the facts and named lemmas to match."""
@@ -83,7 +85,7 @@ class Source:
 
     def _written(self) -> tuple[Plan, list[Lemma]]:
         claim = self.entry.claim
-        sources = {s.entry.name: s for s in (*self._far, *reversed(self._near), *self.steps)}
+        sources = {s.entry.name: s for s in (*self._far(), *reversed(self._near), *self.steps)}
         known = [*sources, *(name for name, fact in FACTS.items() if fact.text)]
         given = []
         lemmas = [_fact_lemma(n) for n in (*_FACTS, *(_KRYLOV_FACTS if self.is_krylov else ()))]
@@ -112,7 +114,8 @@ def _library() -> dict[Entry, Source]:
     sources: dict[Entry, Source] = {}
     for entry in shipped_entries():
         if entry.expect == "proved":
-            sources[entry] = Source(entry, entry.name, *_tiers([*sources.values()]), stored=True)
+            near, far = _tiers([*sources.values()])
+            sources[entry] = Source(entry, entry.name, near, far.copy, stored=True)
     return sources
 
 
@@ -121,12 +124,42 @@ def _tiers(stored: list[Source]) -> tuple[list[Source], list[Source]]:
     return basic, [source for source in stored if source not in basic]
 
 
-@lru_cache(maxsize=2000)
-def source_for(entry: Entry, earlier: tuple[Entry, ...], theorems: bool) -> Source:
+class _File:
+    """The sources of the claims of one file. Each is made when first needed, and only once."""
+
+    def __init__(self, entries: tuple[Entry, ...], theorems: bool) -> None:
+        self._library = _library() if theorems else {}
+        self._near, self._far = _tiers([*self._library.values()])
+        self._earlier = Earlier(
+            [e for e in entries if e.expect != "refuted" and e not in self._library], entries
+        )
+        self.source = lru_cache(maxsize=2 * MAX_CLAIMS_IN_FILE)(self._source)
+
+    def _source(self, entry: Entry) -> Source:
+        if entry in self._library:
+            return self._library[entry]
+
+        @cache
+        def far() -> list[Source]:
+            return [*self._far, *map(self.source, self._earlier.worth_trying(entry))]
+
+        return Source(entry, entry.name, self._near, far, stored=False)
+
+
+@dataclass(frozen=True)
+class _Same:
+    """Entries as a key, by identity: to hash a whole file for each claim takes quadratic time."""
+
+    identity: int
+    entries: tuple[Entry, ...] = field(compare=False)
+
+
+@lru_cache(maxsize=8)
+def _file(same: _Same, theorems: bool) -> _File:
+    return _File(same.entries, theorems)
+
+
+def source_for(entry: Entry, entries: tuple[Entry, ...], theorems: bool) -> Source:
     """The same claim in the same place has the same source, so it is proved once in a process."""
-    if theorems and entry in _library():
-        return _library()[entry]
-    near, far = _tiers([*_library().values()] if theorems else [])
-    usable = ((at, above) for at, above in enumerate(earlier) if above.expect != "refuted")
-    own = (source_for(above, earlier[:at], theorems) for at, above in usable)
-    return Source(entry, entry.name, near, far + [s for s in own if not s.stored], stored=False)
+    entries = () if entries[:1] == (entry,) else entries
+    return _file(_Same(id(entries), entries), theorems).source(entry)

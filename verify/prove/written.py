@@ -42,8 +42,12 @@ def read_plan(claim: Claim, by: str) -> Plan:
     return plan
 
 
+def name_in(use: str) -> str:
+    return use.partition(" with ")[0].strip()
+
+
 def read_name(use: str, known: Iterable[str]) -> str:
-    name = use.partition(" with ")[0].strip()
+    name = name_in(use)
     if name not in known:
         close = difflib.get_close_matches(name, list(known), n=1)
         advice = f"; did you mean {close[0]!r}?" if close else ""
