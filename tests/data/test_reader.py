@@ -1,37 +1,16 @@
 """Files as people save them give the clean file's numbers, or a message that names the cause."""
 
+import bz2
+import gzip
 from fractions import Fraction
 
 import numpy as np
-import openpyxl
-import pandas as pd
 import pytest
 
+from tests.data.tables import BODY, CLEAN, EXPECTED, FRAME, HEADER, values
 from verify import InputError
-from verify.data import reader
+from verify.data import delimited, limits, reader
 from verify.data.datasets import load
-from verify.data.named_data import CEMENT
-from verify.data.reader import Format
-
-FRAME = pd.DataFrame(CEMENT)
-CLEAN = FRAME.to_csv(index=False, lineterminator="\n")
-HEADER, BODY = CLEAN.split("\n", 1)
-EXPECTED = {name: [Fraction(str(v)) for v in values] for name, values in CEMENT.items()}
-
-
-def values(data):
-    columns = zip((data.response_name, *data.names), (data.response, *data.predictors), strict=True)
-    return {name: [column.at(i) for i in range(data.rows)] for name, column in columns}
-
-
-@pytest.fixture
-def read(tmp_path):
-    def read_text(text, response=None, columns=(), drop=(), **form):
-        path = tmp_path / "data.csv"
-        path.write_bytes(text if isinstance(text, bytes) else text.encode())
-        return load(path, response, columns=columns, drop=drop, form=Format(**form))
-
-    return read_text
 
 
 def numbered(template):
@@ -63,6 +42,15 @@ FORMS = {
     "write.csv": '"","y","x1","x2","x3","x4"\n' + numbered('"batch {}",{}\n'),
     "write.table": ('"y","x1","x2","x3","x4"\n' + numbered('"{}",{}\n')).replace(",", " "),
     "savetxt": "# " + CLEAN.replace(",", " "),
+    "bars": CLEAN.replace(",", "|"),
+    "every cell quoted": FRAME.to_csv(index=False, quoting=1),
+    "export details": "Operator,Ann\nRows,13\nResponse,y\n\n" + CLEAN,
+    "group names": "heat,clinker,clinker,clinker,clinker\n" + CLEAN,
+    "labels last": HEADER + ",Batch\n" + numbered("{1},b{0}; dry\n"),
+    "labels with spaces": f"Batch,{HEADER}\n" + numbered("kiln {} a,{}\n"),
+    "dates": f"Day;{HEADER}\n".replace(",", ";") + numbered("{}.01.2024,{}\n").replace(",", ";"),
+    "labels with line breaks": f"Batch,{HEADER}\n" + numbered('"b{},\nor ""c"" 2",{}\n'),
+    "a very long cell": f"Batch,{HEADER}\n" + "b" * 140_000 + numbered("b{},{}\n"),
     "exponents": FRAME.astype(float).to_csv(index=False, float_format="%.5E"),
 }
 
@@ -75,14 +63,14 @@ def test_forms_of_one_table(read, form):
 def test_what_is_passed_over_is_said(read):
     assert read(FORMS["comment"]).notes == ("Row 1 is taken as a title, not as data.",)
     assert read(FORMS["pandas index"]).notes == ("The first column is taken as row names.",)
-    assert list(values(read(BODY)).values()) == list(EXPECTED.values())
+    assert list(values(read(BODY, "V1")).values()) == list(EXPECTED.values())
 
 
 def test_names_in_any_script_and_numbers_as_names(read):
     data = read("ϑ,熱,длина,é,[bold]\n" + BODY, "熱", drop="e\u0301")
     assert (data.response_name, data.names) == ("熱", ("ϑ", "длина", "[bold]"))
-    assert read("octane,900,902,904,906\n" + BODY, columns="902:906").names == ("902", "904", "906")
-    assert read(FRAME.set_axis(range(5), axis=1).to_csv()).rows == 13
+    assert read("oct,900,902,904,906\n" + BODY, "oct", columns="904:906").names == ("904", "906")
+    assert read(FRAME.set_axis(range(5), axis=1).to_csv(), 0).rows == 13
 
 
 def test_decimals_are_exact_across_blocks_of_rows(read, monkeypatch):
@@ -117,21 +105,139 @@ def test_columns_that_are_left_out_may_hold_anything(read):
     assert values(read(text, drop="id,note")) == values(read(text, columns="x1:x4")) == EXPECTED
 
 
-def test_workbooks(tmp_path):
-    path, book = tmp_path / "data.xlsx", openpyxl.Workbook()
-    for row in [["Cement"], [], [None, *FRAME], *([None, *row] for row in FRAME.to_numpy())]:
-        book.active.append(row)
-    book.create_sheet("empty")
-    book.save(path)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
+def test_tiny_files_in_the_usual_encodings(read, encoding):
+    for name in ["é", "µ", "°C", "m²", "Größe", "±", "×", "€", "‰", "½", "Ø", "–", "Ã"]:
+        assert read(f"y,{name}\r\n1,2\r\n".encode(encoding)).names == (name,)
+
+
+def test_an_encoding_that_shows_late_or_is_named(read):
+    late = "id,y,x\n" + "sample,1,2\n" * 20_000 + "é,3,5\n"
+    assert read(late.encode("cp1252")).rows == 20_001
+    assert values(read("\ufeff" + CLEAN, encoding="utf-8")) == EXPECTED
+    assert values(read(("\ufeff" + CLEAN).encode("utf-16-le"), encoding="utf-16-le")) == EXPECTED
+    assert read("y,熱\n1,2\n".encode("shift-jis"), encoding="shift-jis").names == ("熱",)
+    with pytest.raises(InputError, match="not utf-8 text"):
+        read("y,é\n1,2\n".encode("cp1252"), encoding="utf-8")
+    with pytest.raises(InputError, match="unknown encoding"):
+        read(CLEAN, encoding="hex")
+
+
+@pytest.mark.parametrize(("suffix", "packer"), [("gz", gzip), ("BZ2", bz2)])
+def test_packed_files(tmp_path, monkeypatch, suffix, packer):
+    (path := tmp_path / f"d.csv.{suffix}").write_bytes(packer.compress(CLEAN.encode()))
     assert values(load(path)) == EXPECTED
-    book.create_sheet("notes").append(["text"])
-    book.save(path)
-    with pytest.raises(InputError, match="--sheet: Sheet, notes"):
+    path.write_bytes(path.read_bytes()[:-20])
+    with pytest.raises(InputError, match="cannot be read"):
         load(path)
-    assert values(load(path, form=Format(sheet="Sheet"))) == EXPECTED
-    path.write_text(CLEAN)
-    with pytest.raises(InputError, match="not an xlsx workbook"):
+    path.write_bytes(packer.compress(b"1,2\n" * 500_000))
+    monkeypatch.setattr(limits, "MAX_FILE_BYTES", 10**6)
+    monkeypatch.setattr(delimited, "MAX_FILE_BYTES", 10**6)
+    with pytest.raises(limits.TooLarge, match="1 MB, unpacked"):
         load(path)
+
+
+def test_a_very_long_line(read):
+    names = ",".join(f"{'w' * 200}{j}" for j in range(700))
+    assert len(read(f"y,{names}\n" + f"1{',2' * 700}\n" * 2).names) == 700
+
+
+def test_a_separator_that_is_named(read):
+    assert values(read(CLEAN.replace(",", ":"), separator=":")) == EXPECTED
+    assert values(read(CLEAN.replace(",", "\t"), separator="tab")) == EXPECTED
+    with pytest.raises(InputError, match="--separator"):
+        read(CLEAN.replace(",", ":"))
+    with pytest.raises(InputError, match="one character"):
+        read(CLEAN, separator="::")
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        '1,1,a\n2,3,"\n4,4,"\n9,5,b\n',
+        '1,1,a\n2,3,"\n4,4,b\n9,5,"\n7,8,c\n',
+        '1,1,a\n2,3,"open\n4,4,"shut"\n9,5,b\n',
+        '1,1,a\n2,",b\n4,",c\n9,5,d\n',
+        '1,1,a\n",3,b\n4,4,c\n9,5,d\n',
+    ],
+)
+@pytest.mark.parametrize("separator", ",; ")
+def test_no_quote_swallows_a_row(read, rows, separator):
+    with pytest.raises(InputError, match="row 3: a quote"):
+        read(f"y,x,note\n{rows}".replace(",", separator), drop="note", complete_rows=True)
+
+
+@pytest.mark.parametrize(
+    "header",
+    ["900,902,904,906,908", "1650,1401.5,1100,1033,980", "707,101,5003,404,650", "a,7,26,6,60"],
+)
+def test_no_header_of_numbers_becomes_a_sample(read, header):
+    text = f"{header}\n{BODY}"
+    with pytest.raises(InputError, match=r"row 1 could be data.*--header"):
+        read(text, needs_response=False)
+    assert read(text, header.split(",")[0]).rows == 13
+    assert read(text, header=True, needs_response=False).rows == 13
+
+
+def test_no_sample_becomes_a_header(read):
+    assert read(BODY, needs_response=False).rows == 13
+    for text, response in [(BODY, "7"), (numbered("s{},{}\n"), "V1"), (f"lost{BODY[4:]}", "V2")]:
+        with pytest.raises(InputError, match="--no-header"):
+            read(text, response)
+    assert read(numbered("s{},{}\n"), "V1", header=False).rows == 13
+
+
+@pytest.mark.parametrize("units", ["cal,g,g,g,g", "[cal],,%,,kg/m3", "-,1/s,-,m2,°C", "y,g,g,g,g"])
+def test_a_row_of_units(read, units):
+    text = f"{HEADER}\n{units}\n{BODY}"
+    with pytest.raises(InputError, match=r"rows? (1 and )?2\b"):
+        read(text)
+    with pytest.raises(InputError, match=r"rows? (1 and )?2\b"):
+        read(text.replace("y,x1", "heat,x1").replace("y,g", "a,g"), needs_response=False)
+    assert values(read(text, drop_rows=2)) == EXPECTED
+
+
+def test_rows_are_left_out_by_their_numbers_in_the_file(read):
+    text = f"Cement\n\n{CLEAN}\nSource: Woods\n1,2\n"
+    for rows in ("18,19", "18:19", [18, 19], range(18, 20), ["19", "17-18"]):
+        data = read(text, drop_rows=rows)
+        assert values(data) == EXPECTED
+        assert data.notes[-1] == "2 rows are left out as asked: 18, 19."
+    for rows, message in [("18:19,40", "no row 40"), (0, "count from 1"), ("last", "not a row")]:
+        with pytest.raises(InputError, match=message):
+            read(text, drop_rows=rows)
+
+
+def test_complete_rows_passes_over_gaps_and_nothing_else(read):
+    text = CLEAN.replace("78.5,7", "78.5,").replace(",29,", ",NA,")
+    assert values(read(text, complete_rows=True))["y"] == EXPECTED["y"][2:]
+    assert read(text, drop="x1", complete_rows=True).notes == (
+        "Row 3 is left out for a missing value.",
+    )
+    with pytest.raises(InputError, match="row 3, column `x2`: `<5` is not a number"):
+        read(text.replace("NA", "<5"), complete_rows=True)
+    with pytest.raises(InputError, match="no row is complete"):
+        read("y,a,b\n1,2,\n3,,4\n", complete_rows=True)
+
+
+def test_a_gap_among_blanks_moves_no_cell(read):
+    with pytest.raises(InputError, match="row 3 has 4 cells"):
+        read(CLEAN.replace(",29,", ",,").replace(",", " "), drop="x4")
+
+
+def test_the_response_is_named_or_is_y(read):
+    assert read(CLEAN.replace("y", "Y"), "y").response_name == "Y"
+    assert read(CLEAN.replace("y", "Y")).response_name == "Y"
+    assert read(CLEAN.replace("y", "Y").replace("x4", "y")).response_name == "y"
+    assert read(CLEAN, ["x2"]).response_name == "x2"
+    for text, drop in [(CLEAN.replace("y", "heat"), ()), (CLEAN, "y"), (BODY, ())]:
+        with pytest.raises(InputError, match="name the response with --response"):
+            read(text, drop=drop)
+    for several in ("x1,x2", "x1:x2", ["x1", "x2"]):
+        with pytest.raises(InputError, match="one response is fitted at a time, not x1, x2"):
+            read(CLEAN, several)
+    with pytest.raises(InputError, match="2 columns are called `y`"):
+        read(CLEAN.replace("x4", "y"), columns="x1")
 
 
 @pytest.mark.parametrize(
@@ -142,9 +248,9 @@ def test_workbooks(tmp_path):
         (CLEAN.replace("78.5,7,26,6,60", "NA,NA,NA,NA,NA"), "row 2, column `y`"),
         (CLEAN.replace("78.5,7,26,6,60", "lost,,,,"), "row 2, column `y`"),
         (CLEAN.replace("78.5,7,26,6,60", "78.5"), "row 2, column `x1`"),
-        (BODY.replace("78.5", "NA"), "row 1, column `V1`"),
-        (BODY.replace("78.5", "78.5x"), "row 1, column `V1`"),
-        (HEADER + "\ncal,g,g,g,g\n" + BODY, "rows 1 and 2"),
+        (HEADER + "\ncal,g,g,g,g\n" + BODY, "row 2, column `y`.*units.*--drop-rows 2"),
+        (CLEAN + CLEAN, "row 15, column `y`.*--drop-rows 15"),
+        (f"{HEADER},kind\n" + numbered("{1},wet\n"), "column `kind`.*--drop"),
         (CLEAN.replace("74.3", "inf"), "row 3, column `y`: `inf` is not a number"),
         (CLEAN.replace("74.3", "7_4"), "`7_4` is not a number"),
         (CLEAN.replace("74.3", "1e999999"), "exponent beyond"),
@@ -152,11 +258,10 @@ def test_workbooks(tmp_path):
         (CLEAN + "Source: Woods\n", "row 15, column `y`"),
         (FORMS["decimal commas"].replace("74,3", "74.3"), "row 3, column `y`.*--decimal"),
         (CLEAN.replace("x2", "x1"), "2 columns are called `x1`"),
-        (CLEAN.replace("y,", ""), "row 1 has 4 names but the rows below have 5"),
+        (CLEAN.replace(",x4", ""), "row 1 has 4 names but the rows below have 5"),
         ("heat evolved a b c d\n" + BODY.replace(",", " "), "row 1 has 6 names"),
         ("0,1,2,3,4\n" + BODY, "--header or --no-header"),
-        (CLEAN.encode("utf-16"), "--encoding"),
-        (CLEAN.replace("y", "é").encode("cp1252"), "--encoding"),
+        (bytes(range(256)), "not UTF-8, UTF-16 or Windows-1252 text"),
         (HEADER, "no rows of data"),
         ("\n\n", "the file is empty"),
         ("y\n1\n2\n", "no predictor"),
@@ -188,21 +293,11 @@ def test_a_first_column_of_text_is_row_names(read):
         read(f"dose,{HEADER}\n" + numbered("{} mg,{}\n"))
 
 
-@pytest.mark.parametrize("header", ["900,902,904,906,Octane", "nm1,nm2,nm3,nm4,Octane"])
-def test_a_first_column_in_a_series_is_not_the_response(read, header):
-    with pytest.raises(InputError, match="may be another: Octane; name it with --response"):
-        read(f"{header}\n{BODY}")
-    assert read(f"{header}\n{BODY}", "Octane").response_name == "Octane"
-    assert read(f"co2,a,b1,b2,b3\n{BODY}").response_name == "co2"
-
-
 @pytest.mark.parametrize("name", ["Sample", "ID", "Obs. no", "patient_id"])
 def test_row_numbers_are_not_taken_as_data(read, name):
     text = f"{name},{HEADER}\n" + numbered("1{:03},{}\n")
     with pytest.raises(InputError, match=f"consecutive numbers.*--drop '{name}'"):
         read(text)
-    with pytest.raises(InputError, match="may only label the rows; name the response"):
-        read(text.replace(",y,", ",heat,"))
     assert values(read(text, drop=name)) == EXPECTED
     assert read(text, columns=[name, "x1"]).names == (name, "x1")
     assert read(text.replace(name, "x")).names[0] == "x"

@@ -62,12 +62,18 @@ def test_other_ways_to_save_it_give_the_same_claims(read, saved):
     assert read(saved).entries == read(CLEAN).entries
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
+def test_notepad_changes_no_claim(read, encoding):
+    text = '[[claim]]\nclaim = """k²\n>= 0"""\nfor = "k > 0"\nnote = "Müller’s ± ½"\n'
+    (entry,) = read(text.replace("\n", "\r\n").encode(encoding)).entries
+    assert (entry.text, entry.note) == ("k²\n>= 0", "Müller’s ± ½")
+
+
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
         ('[[claim]]\nclaim = "pd(S)\n', r"broken TOML: .*line 2"),
-        (CLEAN.encode("utf-16"), "save it as UTF-8"),
-        (CLEAN.encode("cp1252"), "save it as UTF-8"),
+        (bytes(range(256)), "save it as UTF-8"),
         ("", r"no \[\[claim\]\]"),
         ('[claim]\nclaim = "pd(S)"', r"start each claim with \[\[claim\]\]"),
         ('[[claims]]\nclaim = "pd(S)"', "did you mean `claim`"),

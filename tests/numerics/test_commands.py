@@ -8,8 +8,8 @@ import sys
 
 import numpy as np
 import pytest
-from tests.numerics.test_reader import BODY
 
+from tests.data.tables import BODY
 from verify import factors, fit, simulate
 from verify.report.latex.document import compile_pdf, document
 from verify.report.paper_figures import write_sections

@@ -87,7 +87,8 @@ def command(
         )
         raise typer.Exit(deliver(evaluate, data, as_json, tex, fragment).exit_code)
     if data_options:
-        raise InputError(f"--{next(iter(data_options))} says how to read data, so it needs --data")
+        flag = next(iter(data_options)).replace("_", "-")
+        raise InputError(f"--{flag} says how to read data, so it needs --data")
 
     from verify.api import check
 

@@ -33,11 +33,20 @@ def _text(flag: str, value: str, about: str, kind: Any = str) -> Any:
 
 
 _OPTIONS = {
-    "response": _text("--response", "COLUMN", "The response.  [default: y, or the first column]"),
+    "response": _text("--response", "COLUMN", "The response.  [default: y]", list[str]),
     "columns": _text(
         "--columns", "NAMES", "Use only these predictors: a,b or first:last.", list[str]
     ),
     "drop": _text("--drop", "NAMES", "Leave these columns out.", list[str]),
+    "drop_rows": _text(
+        "--drop-rows", "ROWS", "Leave these rows out, numbered as in the file: 2,9:12.", list[str]
+    ),
+    "keep_rows": _text(
+        "--keep-rows", "ROWS", "These rows are samples, though they look like totals.", list[str]
+    ),
+    "complete_rows": Annotated[
+        bool | None, Option("--complete-rows", help="Leave out the rows with a missing value.")
+    ],
     "scale": _text("--scale", "SCALE", "center, unit, sd, sd-n or raw.  [default: center]"),
     "intercept": Annotated[
         bool | None, Option("--intercept/--no-intercept", help="Or fit through the origin.")
@@ -52,8 +61,9 @@ _OPTIONS = {
         bool | None, Option("--header/--no-header", help="Whether the file names its columns.")
     ],
     "decimal": _text("--decimal", "MARK", "The file's decimal mark, if it is in doubt: . or ,"),
+    "separator": _text("--separator", "CHARACTER", "Between cells, if in doubt: , ; tab space"),
     "sheet": _text("--sheet", "NAME", "The sheet of a workbook."),
-    "encoding": _text("--encoding", "NAME", "Of a text file.  [default: utf-8]"),
+    "encoding": _text("--encoding", "NAME", "If not UTF-8, UTF-16 or Windows-1252."),
 }
 
 
@@ -63,6 +73,8 @@ def with_data_options(*, without: tuple[str, ...] = ()) -> Callable[[Callable[..
     def decorate(command: Callable[..., None]) -> Any:
         @wraps(command)
         def run(**given: Any) -> None:
+            # Were only the last --response kept, the others would become predictors.
+            given["response"] = ",".join(given["response"] or ()) or None
             command(**{k: v for k, v in given.items() if k not in _OPTIONS or v is not None})
 
         own = [p for p in inspect.signature(command).parameters.values() if p.kind != p.VAR_KEYWORD]

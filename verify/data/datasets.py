@@ -1,7 +1,7 @@
 """Data as the user has them: a file, a name, arrays, a DataFrame or a canonical model."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from bisect import bisect_left
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from pathlib import Path
@@ -10,15 +10,16 @@ from typing import Any
 import numpy as np
 
 from verify.data import named_data
-from verify.data.columns import Array, BadCell, Column, concatenate, exact, from_values
-from verify.data.layout import is_row_name
+from verify.data.cells import is_word
+from verify.data.columns import Column, exact
 from verify.data.limits import check_size
+from verify.data.memory import has_names, read_memory
 from verify.data.reader import Format, read_file
-from verify.data.selection import Selection
+from verify.data.selection import RowNumbers, Selection, abridged, as_texts, several_responses
+from verify.data.summaries import refuse_summaries
+from verify.data.table import Progress as Progress
+from verify.data.table import Table
 from verify.errors import InputError
-
-Progress = Callable[[str], None]
-_ROWS_AT_ONCE = 50_000
 
 
 def quiet(status: str) -> None:
@@ -79,8 +80,11 @@ def load(
     data: Any,
     response: Any = None,
     *,
-    columns: str | Sequence[str] = (),
-    drop: str | Sequence[str] = (),
+    columns: Any = (),
+    drop: Any = (),
+    drop_rows: Any = (),
+    keep_rows: Any = (),
+    complete_rows: bool = False,
     form: Format | None = None,
     needs_response: bool = True,
     progress: Progress = quiet,
@@ -88,87 +92,69 @@ def load(
     """`response` is the name of a column or, with data from Python, the values themselves."""
     if isinstance(data, Dataset | Canonical):
         return data
-    apart = np.ndim(response) > 0
-    selection = Selection(None if apart else response, columns, drop, needs_response, apart)
-    if isinstance(data, str | os.PathLike):
-        if apart:
-            raise InputError("with a file or a named data set, the response is a column's name")
-        if os.path.isfile(data):
-            names, read, notes = read_file(Path(data), form or Format(), selection, progress)
-            return _dataset(names, read, selection, notes)
-        if data in named_data.CANONICAL:
-            name = str(data)
-            if response or columns or drop:
-                raise InputError(f"`{name}` is a canonical model, which has no columns to choose")
-            return canonical(*named_data.CANONICAL[name], named_data.NOTES.get(name, ()))
-        if data != "cement":
-            known = ", ".join(["cement", *named_data.CANONICAL])
-            raise InputError(f"there is no file `{data}`; the named data sets are {known}")
-        data = named_data.CEMENT
-    names, values = _named_arrays(data, needs_response and response is None)
-    first = values[0].ravel() if values else ()
-    is_text = len(first) > 0 and all(isinstance(x, str) and is_row_name(x) for x in first)
-    chosen = selection.choose(names, is_text)
-    names, values = [names[j] for j in chosen], [values[j] for j in chosen]
-    if apart:
-        if hasattr(data, "columns") and hasattr(response, "iloc"):
-            _refuse_other_order(data, response)
-        selection.response = str(getattr(response, "name", None) or "y")
-        names, values = [selection.response, *names], [_array(response), *values]
-    check_size(len(values[0]), len(values) - 1)
-    read = []
-    for name, column in zip(names, values, strict=True):
-        read.append(_column(name, column, len(values[-1])))
-        progress(f"read {len(read):,} of {len(names):,} columns")
-    return _dataset(names, read, selection, ())
-
-
-def _refuse_other_order(frame: Any, response: Any) -> None:
-    if len(frame) == len(response) and not frame.index.equals(response.index):
-        raise InputError("the response's index differs from the DataFrame's, so rows may not match")
-
-
-def _array(values: Any) -> Array:
-    if isinstance(values, np.ma.MaskedArray):
-        return np.asarray(np.where(np.ma.getmaskarray(values), np.nan, values.astype(object)))
-    # A list goes through objects, since numpy would round a long integer that stands among floats.
-    return np.asarray(values) if hasattr(values, "__array__") else np.array(values, object)
-
-
-def _named_arrays(data: Any, lacks_response: bool) -> tuple[list[str], list[Array]]:
-    if isinstance(data, Mapping) or hasattr(data, "columns"):
-        pairs = list(data.items())
-        return [str(name) for name, _ in pairs], [_array(values) for _, values in pairs]
-    matrix = _array(data)
-    if matrix.ndim not in (1, 2) or matrix.size == 0:
-        raise InputError("give a file, a named data set, a DataFrame, or X as a table of rows")
-    if lacks_response:
-        raise InputError("with X as an array, give the response too, as in fit(X, y)")
-    values = list(matrix.reshape(len(matrix), -1).T)
-    return [f"x{j}" for j in range(1, len(values) + 1)], values
-
-
-def _column(name: str, values: Array, rows: int) -> Column:
-    if values.shape not in ((rows,), (rows, 1)) or rows == 0:
-        raise InputError(f"`{name}` has shape {values.shape}, where the data have {rows} rows")
-    values, parts = values.ravel(), []
-    for start in range(0, rows, _ROWS_AT_ONCE):
+    name, values = _name_or_values(response, isinstance(data, str | os.PathLike))
+    selection = Selection(
+        name,
+        as_texts(columns),
+        as_texts(drop),
+        RowNumbers(drop_rows),
+        complete_rows,
+        needs_response and values is None,
+        values is not None,
+    )
+    samples = RowNumbers(keep_rows)
+    if not isinstance(data, str | os.PathLike):
+        table = read_memory(data, values, selection, progress)
+        # A bare array has come from a program, and not from a sheet with totals at its foot.
+        return _dataset(table, selection, samples if has_names(data) else None)
+    if os.path.isfile(data):
         try:
-            parts.append(from_values(values[start : start + _ROWS_AT_ONCE]))
-        except BadCell as bad:
-            row = start + bad.row
-            cell = f"`{str(values[row])[:40]}` {bad.problem}"
-            raise InputError(f"row {row + 1}, column `{name}`: {cell}") from None
-    return concatenate(parts)
+            table = read_file(Path(data), form or Format(), selection, progress)
+            return _dataset(table, selection, samples)
+        except InputError as failure:
+            raise type(failure)(f"{data}: {failure}") from None
+    if data in named_data.CANONICAL:
+        if name or selection.columns or selection.drop or selection.drop_rows:
+            raise InputError(f"`{data}` is a canonical model, with no rows or columns to choose")
+        return canonical(*named_data.CANONICAL[str(data)], named_data.NOTES.get(str(data), ()))
+    if data != "cement":
+        known = ", ".join(["cement", *named_data.CANONICAL])
+        raise InputError(f"there is no file `{data}`; the named data sets are {known}")
+    return _dataset(read_memory(named_data.CEMENT, None, selection, progress), selection, None)
 
 
-def _dataset(
-    names: list[str], columns: list[Column], selection: Selection, notes: tuple[str, ...]
-) -> Dataset:
-    notes += selection.notes
-    for j in range(selection.response is not None, len(names)):
+def _name_or_values(response: Any, is_file: bool) -> tuple[str | None, Any]:
+    if np.ndim(response) == 0:
+        return None if response is None else str(response), None
+    are_names = np.ndim(response) == 1 and all(isinstance(x, str) and is_word(x) for x in response)
+    if len(response) and (are_names or (is_file and isinstance(response, list | tuple))):
+        if len(names := as_texts(response)) == 1:
+            return names[0], None
+        if are_names and isinstance(response, list | tuple):
+            raise several_responses(names)
+    if is_file:
+        raise InputError("with a file or a named data set, the response is a column's name")
+    if np.ndim(response) == 2 and (count := np.shape(response)[1]) > 1:
+        raise InputError(f"one response is fitted at a time, and this has {count} columns")
+    return None, response
+
+
+def _dataset(table: Table, selection: Selection, samples: RowNumbers | None) -> Dataset:
+    """`samples` are the rows that the user vouches for, or None for all."""
+    for span in selection.drop_rows.spans:
+        if bisect_left(table.dropped, span.start) == bisect_left(table.dropped, span.stop):
+            raise InputError(f"there is no row {span.start} to leave out, or it is empty")
+    if samples is not None:
+        refuse_summaries(table, samples)
+    names, columns, notes = table.names, table.columns, table.notes
+    for j in range(table.has_response, len(names)):
         selection.refuse_row_numbers(names[j], columns[j])
-    if selection.response is None:
-        zeros = Column(np.zeros(len(columns[0].integers), np.int64), 1)
-        return Dataset(tuple(names), tuple(columns), None, zeros, notes)
-    return Dataset(tuple(names[1:]), tuple(columns[1:]), names[0], columns[0], notes)
+    for lines, why in ((table.dropped, "as asked"), (table.incomplete, "for a missing value")):
+        if len(lines) == 1:
+            notes.append(f"Row {lines[0]} is left out {why}.")
+        elif lines:
+            notes.append(f"{len(lines):,} rows are left out {why}: {abridged([*map(str, lines)])}.")
+    if not table.has_response:
+        zeros = Column(np.zeros(len(table.lines), np.int64), 1)
+        return Dataset(tuple(names), tuple(columns), None, zeros, tuple(notes))
+    return Dataset(tuple(names[1:]), tuple(columns[1:]), names[0], columns[0], tuple(notes))

@@ -15,6 +15,11 @@ class TooLarge(InputError):
     """The job is past a stated limit."""
 
 
+def check_bytes(size: int) -> None:
+    if size > MAX_FILE_BYTES:
+        raise TooLarge(f"the limit on a file is {MAX_FILE_BYTES // 10**6} MB, unpacked")
+
+
 def check_size(rows: int, predictors: int) -> None:
     size = f"the data have {rows:,} rows and {predictors:,} predictors"
     if min(rows, predictors) > MAX_RANK:

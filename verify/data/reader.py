@@ -1,20 +1,24 @@
 """A data file, text or xlsx, read exactly into the columns that are asked for."""
 
 import csv
-import warnings
-import zipfile
-from collections.abc import Callable, Iterator
-from contextlib import closing
+import lzma
+import zlib
+from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain, compress, islice
 from pathlib import Path
-from typing import Any
+from zipfile import BadZipFile, ZipFile
 
-from verify.data import layout
-from verify.data.columns import BadCell, Column, concatenate, from_text
-from verify.data.layout import Layout, Row
-from verify.data.limits import MAX_FILE_BYTES, TooLarge, check_size
+import numpy as np
+
+from verify.data.cells import Row, find_mark, is_missing, is_row_name, refusal, to_column
+from verify.data.columns import BadCell, Column, concatenate
+from verify.data.delimited import WHITESPACE, read_text
+from verify.data.layout import Layout, find_layout
+from verify.data.limits import check_bytes, check_size
 from verify.data.selection import Selection
+from verify.data.summaries import summary_labels
+from verify.data.table import Progress, Table
 from verify.errors import InputError
 
 _FIRST_ROWS = 200
@@ -28,161 +32,140 @@ class Format:
     decimal: str | None = None
     header: bool | None = None
     sheet: str | None = None
-    encoding: str = "utf-8-sig"
+    encoding: str | None = None
+    separator: str | None = None
 
 
-def read_file(
-    path: Path, form: Format, selection: Selection, progress: Callable[[str], None]
-) -> tuple[list[str], list[Column], tuple[str, ...]]:
-    """The chosen columns' names and values, and notes on what was passed over."""
+def read_file(path: Path, form: Format, selection: Selection, progress: Progress) -> Table:
     if form.decimal not in (None, ".", ","):
         raise InputError(f"the decimal mark is `.` or `,`, not `{form.decimal}`")
+    if path.suffix.lower() in (".xls", ".xlsb", ".ods", ".numbers"):
+        raise InputError("this format is not read; save the sheet as .xlsx or CSV")
     try:
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise TooLarge(f"the limit on a file is {MAX_FILE_BYTES // 10**6} MB")
-        if path.suffix.lower() in (".xls", ".ods", ".numbers"):
-            raise InputError("this format is not read; save the sheet as .xlsx or CSV")
-        read = _read_workbook if path.suffix.lower() in (".xlsx", ".xlsm") else _read_text
-        return read(path, form, selection, progress)
-    except InputError as failure:
-        raise type(failure)(f"{path}: {failure}") from None
+        check_bytes(path.stat().st_size)
+        if path.suffix.lower() in (".xlsx", ".xlsm"):
+            return _read_workbook(path, form, selection, progress)
+        rows, separator, count = read_text(path, form.encoding, form.separator)
+        return _read_rows(rows, count, separator, form, selection, progress)
     except UnicodeError:
         raise InputError(
-            f"{path} is not {form.encoding.removesuffix('-sig')} text; save it as UTF-8, or give "
-            "its encoding, as in --encoding cp1252 or --encoding utf-16"
+            f"this is not {form.encoding or 'UTF-8, UTF-16 or Windows-1252'} text; save it as CSV "
+            "in UTF-8, or give its encoding, as in --encoding shift-jis"
         ) from None
-    except (OSError, csv.Error) as failure:
-        raise InputError(f"cannot read {path}: {failure}") from None
+    except (OSError, EOFError, csv.Error, zlib.error, lzma.LZMAError) as failure:
+        raise InputError(f"cannot be read: {failure}") from None
 
 
-def _read_text(
-    path: Path, form: Format, selection: Selection, progress: Callable[[str], None]
-) -> tuple[list[str], list[Column], tuple[str, ...]]:
+def _read_workbook(path: Path, form: Format, selection: Selection, progress: Progress) -> Table:
+    from verify.data.workbook import Workbook  # slow to import, and most files are text
+
     try:
-        file = path.open(encoding=form.encoding)
-    except LookupError:
-        raise InputError(f"unknown encoding `{form.encoding}`") from None
-    with file:
-        lines = filter(str.strip, file)
-        first = list(islice(lines, _FIRST_ROWS))
-        if any("\0" in line for line in first):
-            raise UnicodeError
-        count = len(first) + sum(1 for _ in lines)
-        file.seek(0)
-        separator = layout.find_separator(first)
-        return _read_rows(
-            layout.split(file, separator), count, separator, form, selection, progress
-        )
-
-
-def _read_workbook(
-    path: Path, form: Format, selection: Selection, progress: Callable[[str], None]
-) -> tuple[list[str], list[Column], tuple[str, ...]]:
-    import openpyxl  # slow to import, and most files are text
-
-    # It warns of styles and extensions that it skips, which hold no data.
-    with warnings.catch_warnings(action="ignore"):
-        try:
-            with closing(openpyxl.load_workbook(path, read_only=True, data_only=True)) as book:
-                sheets = {s.title: s for s in book.worksheets if next(_sheet_rows(s), None)}
-                if form.sheet not in sheets and (form.sheet or len(sheets) > 1):
-                    raise InputError(f"choose a sheet with --sheet: {', '.join(sheets)}")
-                chosen = [sheets[form.sheet]] if form.sheet else sheets.values()
-                rows = chain.from_iterable(map(_sheet_rows, chosen))
-                return _read_rows(rows, None, ",", form, selection, progress)
-        except (zipfile.BadZipFile, KeyError, SyntaxError) as failure:
-            raise InputError(f"this is not an xlsx workbook ({failure})") from None
-
-
-def _sheet_rows(sheet: Any) -> Iterator[Row]:
-    sheet.reset_dimensions()  # some programs record a size that cuts rows off
-    for line, values in enumerate(sheet.iter_rows(values_only=True), 1):
-        row = Row(line, ["" if value is None else str(value) for value in values])
-        if row.width:
-            yield row
+        with ZipFile(path) as archive:
+            book = Workbook(archive)
+            table = _read_rows(book.rows(form.sheet), None, None, form, selection, progress)
+    except InputError:
+        raise
+    except (BadZipFile, LookupError, SyntaxError, ValueError, RuntimeError) as failure:
+        raise InputError(
+            f"this is not an xlsx workbook, or it is damaged or has a password ({failure})"
+        ) from None
+    table.notes += book.notes
+    return table
 
 
 def _read_rows(
     rows: Iterator[Row],
     count: int | None,
-    separator: str,
+    separator: str | None,
     form: Format,
     selection: Selection,
-    progress: Callable[[str], None],
-) -> tuple[list[str], list[Column], tuple[str, ...]]:
+    progress: Progress,
+) -> Table:
+    dropped: list[int] = []
+    if selection.drop_rows:
+        rows = _without(rows, selection, dropped)
     first = list(islice(rows, _FIRST_ROWS))
     if not first:
-        raise InputError("the file is empty")
-    table = layout.find_layout(first, form.header, separator)
-    every_place = list(table.names)
-    labels = [layout.cell_at(row, j) for row in first[table.start :] for j in every_place[:1]]
-    is_text = bool(labels) and all(map(layout.is_row_name, labels))
-    places = [every_place[j] for j in selection.choose(list(table.names.values()), is_text)]
-    if count is not None:
-        check_size(count - table.start, len(places) - 1)
-    rows = chain(first[table.start :], rows)
-    parts: list[list[Column]] = [[] for _ in places]
-    mark, done = form.decimal, 0
-    while chunk := list(islice(rows, max(_FIRST_ROWS, _CELLS_AT_ONCE // table.width))):
-        done += len(chunk)
-        check_size(done, len(places) - 1)
-        cells = _by_column(chunk, table)
-        if selection.has_row_names:
-            _require_row_names(chunk, every_place[0], table.names[every_place[0]])
-        if done == len(chunk):
+        raise InputError("there are no rows of data" if dropped else "the file is empty")
+    spaced = separator == WHITESPACE
+    layout = find_layout(first, form.header, selection.response_name, spaced)
+    body, every_place = first[layout.start :], list(layout.names)
+    chosen = selection.choose(
+        list(layout.names.values()), lambda j: (row.at(every_place[j]) for row in body)
+    )
+    places = [every_place[j] for j in chosen.places]
+    table = Table([layout.names[j] for j in places], chosen.has_response, dropped=dropped)
+    table.notes += [*layout.notes, *chosen.notes]
+    if count is not None and not (selection.drop_rows or selection.complete_rows):
+        check_size(count - layout.start, len(places) - 1)
+    row_names = [every_place[j] for j in chosen.row_names]
+    texts = [j for j in range(layout.width) if j not in layout.numeric or j == 0]
+    labelling = set(texts).difference(places, layout.blank)
+    rows, parts = chain(body, rows), [list[Column]() for _ in places]
+    mark, done, lines = form.decimal, 0, []
+    while chunk := list(islice(rows, max(_FIRST_ROWS, _CELLS_AT_ONCE // layout.width))):
+        _even_out(chunk, layout, spaced and layout.numeric[-1] not in places)
+        if selection.complete_rows:
+            whole = [not any(is_missing(row.cells[j]) for j in places) for row in chunk]
+            table.incomplete += [row.line for row, ok in zip(chunk, whole, strict=True) if not ok]
+            if not (chunk := list(compress(chunk, whole))):
+                continue
+        check_size(done + len(chunk), len(places) - 1)
+        if not done:
             shown = ((row.line, row.cells[j]) for row in chunk for j in places)
-            mark = mark or layout.find_mark(shown, separator)
+            mark = mark or find_mark(shown, separator)
+        cells = list(zip(*(row.cells for row in chunk), strict=True))
+        _refuse_strays(chunk, cells, layout, row_names)
+        for j in labelling:
+            table.labels |= {done + i: cells[j][i] for i in summary_labels(cells[j])}
         for part, j in zip(parts, places, strict=True):
-            part.append(_column(cells[j], mark, chunk, table.names[j]))
+            try:
+                part.append(to_column(cells[j], mark))
+            except BadCell as bad:
+                raise refusal(bad, cells[j], chunk[bad.row].line, layout.names[j]) from None
+        lines.append(np.array([row.line for row in chunk]))
+        done += len(chunk)
         progress(f"read {done:,} rows")
+    if not done:
+        raise InputError("no row is complete; leave out the empty columns with --drop")
     # Each column's parts are let go once they are joined, so that the data are held only once.
-    columns = [concatenate(parts.pop(0)) for _ in places]
-    return [table.names[j] for j in places], columns, table.notes
+    table.columns = [concatenate(parts.pop(0)) for _ in places]
+    table.lines = np.concatenate(lines)
+    return table
 
 
-def _require_row_names(chunk: list[Row], place: int, name: str) -> None:
+def _without(rows: Iterator[Row], selection: Selection, dropped: list[int]) -> Iterator[Row]:
+    for row in rows:
+        if row.line in selection.drop_rows:
+            dropped.append(row.line)
+        else:
+            yield row
+
+
+def _even_out(chunk: list[Row], layout: Layout, gaps_shift: bool) -> None:
+    """With `gaps_shift`, a missing cell would move the others along, and leave no gap to see."""
     for row in chunk:
-        if not layout.is_row_name(cell := row.cells[place]):
-            raise InputError(
-                f"row {row.line}, column `{name}`: `{cell.strip()[:40]}` is not a label like "
-                "those above it; leave a column of labels out with --drop"
-            )
-
-
-def _by_column(chunk: list[Row], table: Layout) -> list[tuple[str, ...]]:
-    for row in chunk:
-        if len(row.cells) != table.width:
-            if row.width > table.width:
+        if len(row.cells) != layout.width:
+            if row.width > layout.width or (gaps_shift and row.width <= layout.numeric[-1]):
                 raise InputError(
-                    f"row {row.line} has {row.width} cells, where the table has {table.width}"
+                    f"row {row.line} has {row.width} cells, where the table has {layout.width}; "
+                    "mend it, or see --drop-rows and --separator"
                 )
-            row.cells[:] = (row.cells + [""] * table.width)[: table.width]
-    cells = list(zip(*(row.cells for row in chunk), strict=True))
-    for j in table.blank:
+            row.cells[:] = (row.cells + [""] * layout.width)[: layout.width]
+
+
+def _refuse_strays(
+    chunk: list[Row], cells: list[tuple[str, ...]], layout: Layout, row_names: list[int]
+) -> None:
+    """The columns that the first rows showed to hold no data must hold none further down."""
+    for j in layout.blank:
         for row in chunk if "".join(cells[j]).strip() else ():
             if row.cells[j].strip():
                 raise InputError(f"row {row.line} has a value in column {j + 1}, which has no name")
-    return cells
-
-
-def _column(cells: tuple[str, ...], mark: str | None, chunk: list[Row], name: str) -> Column:
-    try:
-        if mark != ",":
-            return from_text(cells)
-        if "." not in "".join(cells):
-            return from_text([cell.replace(",", ".") for cell in cells])
-    except BadCell:
-        pass
-    try:
-        return from_text([layout.plain(cell, mark) for cell in cells])
-    except BadCell as bad:
-        place = f"row {chunk[bad.row].line}, column `{name}`"
-        cell, advice = cells[bad.row].strip(), ""
-        if cell.lower() in layout.MISSING:
-            shown = f" (`{cell}`)" if cell else ""
-            raise InputError(f"{place}: the value is missing{shown}; no row is dropped") from None
-        if layout.is_number(cell) and bad.problem == "is not a number":
-            advice = f" with `{mark or '.'}` as the decimal mark; see --decimal"
-        elif not any(map(layout.is_number, cells)):
-            advice = "; leave a column of labels out with --drop"
-        raise InputError(f"{place}: `{cell[:40]}` {bad.problem}{advice}") from None
+    for j in row_names:
+        for row, cell in zip(chunk, cells[j], strict=True):
+            if not (cell[:1].isalpha() or is_row_name(cell) or is_missing(cell)):
+                raise InputError(
+                    f"row {row.line}, column `{layout.names[j]}`: `{cell.strip()[:40]}` is not a "
+                    "label like those above it; leave a column of labels out with --drop"
+                )

@@ -13,6 +13,7 @@ from typing import Any
 from verify.errors import InputError
 from verify.language.claims import Claim, parse_claim
 from verify.language.limits import MAX_CLAIMS_IN_FILE, MAX_FILE_BYTES
+from verify.text import open_text
 
 FORMAT = 1
 EXPECTATIONS = ("proved", "refuted", "unrefuted")
@@ -63,11 +64,13 @@ def _within(place: str) -> Iterator[None]:
         raise InputError(f"{place}: {failure}") from None
 
 
-def read_claim_file(path: str | Path, *, parse: bool = True) -> ClaimFile:
+def read_claim_file(
+    path: str | Path, *, parse: bool = True, encoding: str | None = None
+) -> ClaimFile:
     """Read a file. With `parse`, every claim is read now, so that a fault is found before a run."""
     path = Path(path)
     with _within(str(path)):
-        document = _load(path)
+        document = _load(path, encoding)
         _refuse_unknown_keys(document, _FILE_KEYS)
         if document.get("format", FORMAT) != FORMAT:
             raise InputError(f"format {document['format']!r} is not one that this version reads")
@@ -78,20 +81,22 @@ def read_claim_file(path: str | Path, *, parse: bool = True) -> ClaimFile:
         return ClaimFile(path, _text(document, "title"), _text(document, "note"), entries)
 
 
-def _load(path: Path) -> dict[str, Any]:
+def _load(path: Path, encoding: str | None) -> dict[str, Any]:
     try:
         with path.open("rb") as file:
             content = file.read(MAX_FILE_BYTES + 1)
         if len(content) > MAX_FILE_BYTES:
             raise InputError(f"a claim file may have at most {MAX_FILE_BYTES} bytes")
-        text = content.decode("utf-8-sig")
+        text = open_text(content, encoding).read()
         if _ENDLESS_KEY.search(text):
             raise InputError("broken TOML: a key has more than 32 dotted parts")
         return tomllib.loads(text)
     except OSError as failure:
         raise InputError(f"cannot be read: {failure.strerror}") from None
-    except UnicodeDecodeError:
-        raise InputError("this is not UTF-8 text, which TOML requires; save it as UTF-8") from None
+    except UnicodeError:
+        raise InputError(
+            "this is not UTF-8, UTF-16 or Windows-1252 text; save it as UTF-8"
+        ) from None
     except InputError:
         raise
     except (ValueError, RecursionError) as failure:

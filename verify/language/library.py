@@ -12,7 +12,7 @@ def shipped_files() -> tuple[ClaimFile, ...]:
     """Every file, in reading order. A proof may use only what comes before it."""
     root = Path(proofs.__file__).parent
     paths = [path for folder in proofs.FOLDERS for path in sorted((root / folder).glob("*.toml"))]
-    return tuple(read_claim_file(path, parse=False) for path in paths)
+    return tuple(read_claim_file(path, parse=False, encoding="utf-8") for path in paths)
 
 
 def shipped_entries() -> tuple[Entry, ...]:

@@ -15,7 +15,7 @@ from verify.data.columns import Array
 from verify.data.datasets import Dataset, Progress, exact_list, load
 from verify.data.limits import MAX_CELLS, check_size
 from verify.errors import InputError
-from verify.numerics.inputs import DataOptions, convention_of, data_of
+from verify.numerics.inputs import DataOptions, chooses, convention_of, data_of
 from verify.numerics.limits import MAX_SETTINGS, check_count
 from verify.numerics.model import Convention, Model
 
@@ -64,8 +64,8 @@ def settings(
             truths = truth or ("ols" if data.response_name else "pc")
             yield Setting(dict(zip(grid, values, strict=True)), model, truths)
         return
-    if response is not None or options.get("columns") or options.get("drop"):
-        raise InputError(f"the {name} design has no columns to choose")
+    if response is not None or chooses(options):
+        raise InputError(f"the {name} design has no rows or columns to choose")
     if name == POSTER:
         if options.get("scale", "raw") != "raw" or not convention.intercept:
             raise InputError("the poster's design fixes its scale: standardised columns and ones")

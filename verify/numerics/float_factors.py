@@ -12,7 +12,7 @@ import numpy as np
 
 from verify.data.columns import Array
 from verify.data.datasets import Dataset, quiet
-from verify.numerics.inputs import DataOptions, convention_of, data_of
+from verify.numerics.inputs import DataOptions, chooses, convention_of, data_of
 from verify.numerics.model import Convention
 from verify.numerics.recurrences import from_gaps
 from verify.numerics.results import About
@@ -71,9 +71,9 @@ def float_table(
 def _arrays(
     data: Any, response: Any, options: DataOptions
 ) -> tuple[Array, Array, str | None, list[str]] | None:
-    chooses = any(options.get(name) is not None for name in ("eigenvalues", "ols"))
-    chooses = chooses or bool(options.get("columns") or options.get("drop"))
-    if type(data) is np.ndarray and type(response) is np.ndarray and not chooses:
+    is_canonical = any(options.get(name) is not None for name in ("eigenvalues", "ols"))
+    as_given = not (is_canonical or chooses(options) or options.get("complete_rows"))
+    if type(data) is np.ndarray and type(response) is np.ndarray and as_given:
         plain = all(part.dtype.kind in "iu" or part.dtype == float for part in (data, response))
         if plain and data.ndim == 2 and data.size and response.shape == data.shape[:1]:
             return np.asarray(data, float), np.asarray(response, float), "y", []

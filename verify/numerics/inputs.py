@@ -1,12 +1,13 @@
 """The options that every function on data takes, and the model that they make."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, TypedDict
 
 from verify.data.columns import exact
 from verify.data.datasets import Canonical, Dataset, Progress, canonical, load, quiet
 from verify.data.reader import Format
+from verify.data.selection import as_texts
 from verify.errors import InputError
 from verify.numerics.arithmetic import Undefined
 from verify.numerics.limits import TooLarge
@@ -20,14 +21,26 @@ class DataOptions(TypedDict, total=False):
     intercept: bool
     divisor: str
     sigma2: Any
-    columns: str | Sequence[str]
-    drop: str | Sequence[str]
+    columns: Any
+    drop: Any
+    drop_rows: Any
+    keep_rows: Any
+    complete_rows: bool
     eigenvalues: Any
     ols: Any
     decimal: str | None
     header: bool | None
     sheet: str | None
-    encoding: str
+    encoding: str | None
+    separator: str | None
+
+
+_CHOICES = ("columns", "drop", "drop_rows", "keep_rows")
+
+
+def chooses(options: DataOptions) -> bool:
+    """Whether some rows or columns are picked out."""
+    return any(as_texts(options.get(name)) for name in _CHOICES)
 
 
 def _picked(options: DataOptions, *names: str) -> dict[str, Any]:
@@ -57,9 +70,11 @@ def data_of(
             "(--eigenvalues and --ols)"
         )
     if data is None:
+        if response is not None or chooses(options):
+            raise InputError("a canonical model has no rows or columns to choose")
         return canonical(eigenvalues, ols)
-    form = Format(**_picked(options, "decimal", "header", "sheet", "encoding"))
-    chosen = _picked(options, "columns", "drop")
+    form = Format(**_picked(options, "decimal", "header", "sheet", "encoding", "separator"))
+    chosen = _picked(options, *_CHOICES, "complete_rows")
     return load(
         data, response, form=form, needs_response=needs_response, progress=progress, **chosen
     )
