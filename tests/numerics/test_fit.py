@@ -209,7 +209,7 @@ def test_every_form_of_data_gives_one_result():
 @pytest.mark.parametrize(
     ("x", "y", "message"),
     [
-        (np.array([[1.0], [np.nan], [3]]), [1, 2, 3], "row 2, column `x1`: `nan`"),
+        (np.array([[1.0], [np.nan], [3]]), [1, 2, 3], "row 2, column `x1`: the value is missing"),
         (np.ma.masked_equal([[1], [2], [3]], 3), [1, 2, 3], "row 3, column `x1`"),
         ([[1], [2], [3]], [1, None, 3], "row 2, column `y`"),
         ([[1], [2], [3]], [1, 2], "has shape"),

@@ -54,7 +54,7 @@ def _shared_index(parts: list[Any]) -> Any:
     for index in indexes[1:]:
         if len(index) == len(indexes[0]) and not index.equals(indexes[0]):
             raise InputError(
-                "the index of the response or of a column differs from the others', so rows may "
+                "one index differs from another among the response and the columns, so rows may "
                 "not match; align them first, as with y.reindex(X.index)"
             )
     return indexes[0] if indexes else ()
