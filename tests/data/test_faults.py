@@ -29,7 +29,7 @@ def fitted(words):
     [
         ("fit open-quote.csv --drop note", "row 4: a quote"),
         ("fit total-row.csv --response y", "row 9 (`Total`) looks like a total"),
-        ("fit units-row.csv", "row 2, column `y`: `MPa` is not a number; if the row holds units"),
+        ("fit units-row.csv", "row 2 has no numbers (`degC`); if it holds units"),
         ("fit wavelengths.csv", "--header"),
         ("simulate --design wavelengths.csv", "--header"),
         ("fit no-response.csv", "--response"),
@@ -52,7 +52,7 @@ def test_refused(words, message):
     [
         ("cp1252.csv", 7, "y", "Température °C,Dichte,µ"),
         ("utf16.txt", 7, "y", "a,b,c"),
-        ("quoted-semicolons.csv --drop note", 4, "y", "x"),
+        ("quoted-semicolons.csv", 4, "y", "x"),
         ("units-row.csv --drop-rows 2", 6, "y", "temp,flow,density"),
         ("wavelengths.csv --response 900", 7, "900", "902,904,906"),
         ("total-row.csv --keep-rows 9", 8, "y", "temp,flow rate,density"),

@@ -47,6 +47,7 @@ FORMS = {
     "export details": "Operator,Ann\nRows,13\nResponse,y\n\n" + CLEAN,
     "group names": "heat,clinker,clinker,clinker,clinker\n" + CLEAN,
     "labels last": HEADER + ",Batch\n" + numbered("{1},b{0}; dry\n"),
+    "remarks": f"{HEADER},Remarks\n" + numbered("{1},checked\n"),
     "labels with spaces": f"Batch,{HEADER}\n" + numbered("kiln {} a,{}\n"),
     "dates": f"Day;{HEADER}\n".replace(",", ";") + numbered("{}.01.2024,{}\n").replace(",", ";"),
     "labels with line breaks": f"Batch,{HEADER}\n" + numbered('"b{},\nor ""c"" 2",{}\n'),
@@ -74,6 +75,7 @@ def test_names_in_any_script_and_numbers_as_names(read):
 
 
 def test_decimals_are_exact_across_blocks_of_rows(read, monkeypatch):
+    monkeypatch.setattr(reader, "_FIRST_CELLS", 1)
     monkeypatch.setattr(reader, "_CELLS_AT_ONCE", 1)
     cells = ["1"] * 300 + ["0.1234567890123456789012345", "-1e-30", "1e25", "+.5", "5."]
     cells += ["999999999999999", "0.0000000000001"] * 200 + ["1000000000000000.01", "−2"]
@@ -99,10 +101,10 @@ def test_grouped_thousands_need_the_decimal_mark_to_be_plain(read):
 
 
 def test_columns_that_are_left_out_may_hold_anything(read):
-    text = "id,y,x1,x2,x3,x4,note\n" + numbered("s{},{},\n").replace(",\n", ",odd\n", 1)
-    with pytest.raises(InputError, match=r"row 2, column `note`: `odd` is not a number.*--drop"):
+    text = "id,y,x1,x2,x3,x4,kiln\n" + numbered("s{},{},\n").replace(",\n", ",odd\n", 1)
+    with pytest.raises(InputError, match=r"row 2, column `kiln`: `odd` is not a number.*--drop"):
         read(text)
-    assert values(read(text, drop="id,note")) == values(read(text, columns="x1:x4")) == EXPECTED
+    assert values(read(text, drop="id,kiln")) == values(read(text, columns="x1:x4")) == EXPECTED
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
@@ -246,16 +248,16 @@ def test_the_response_is_named_or_is_y(read):
         (CLEAN.replace(",29,", ",,"), "row 3, column `x2`: the value is missing"),
         (CLEAN.replace("78.5", "NA"), r"row 2, column `y`: the value is missing \(`NA`\)"),
         (CLEAN.replace("78.5,7,26,6,60", "NA,NA,NA,NA,NA"), "row 2, column `y`"),
-        (CLEAN.replace("78.5,7,26,6,60", "lost,,,,"), "row 2, column `y`"),
+        (CLEAN.replace("78.5,7,26,6,60", "lost,,,,"), "row 2 has no numbers"),
         (CLEAN.replace("78.5,7,26,6,60", "78.5"), "row 2, column `x1`"),
-        (HEADER + "\ncal,g,g,g,g\n" + BODY, "row 2, column `y`.*units.*--drop-rows 2"),
-        (CLEAN + CLEAN, "row 15, column `y`.*--drop-rows 15"),
+        (HEADER + "\ncal,g,g,g,g\n" + BODY, "row 2 has no numbers .`cal`.*units.*--drop-rows 2"),
+        (CLEAN + CLEAN, "row 15 has no numbers.*--drop-rows 15"),
         (f"{HEADER},kind\n" + numbered("{1},wet\n"), "column `kind`.*--drop"),
         (CLEAN.replace("74.3", "inf"), "row 3, column `y`: `inf` is not a number"),
         (CLEAN.replace("74.3", "7_4"), "`7_4` is not a number"),
         (CLEAN.replace("74.3", "1e999999"), "exponent beyond"),
         (CLEAN.replace("74.3", "74,3"), "row 3 has 6 cells, where the table has 5"),
-        (CLEAN + "Source: Woods\n", "row 15, column `y`"),
+        (CLEAN + "Source: Woods\n", "row 15 has no numbers"),
         (FORMS["decimal commas"].replace("74,3", "74.3"), "row 3, column `y`.*--decimal"),
         (CLEAN.replace("x2", "x1"), "2 columns are called `x1`"),
         (CLEAN.replace(",x4", ""), "row 1 has 4 names but the rows below have 5"),

@@ -136,5 +136,5 @@ def refusal(bad: BadCell, cells: Sequence[str], line: int, name: str) -> InputEr
     elif not any(map(is_number, cells)):
         problem += "; leave a column of labels out with --drop"
     else:
-        problem += f"; if the row holds units, a note or a total, pass --drop-rows {line}"
+        problem += f"; mend it, or leave the row out with --drop-rows {line}"
     return InputError(f"row {line}, column `{name}`: {problem}")

@@ -18,7 +18,7 @@ from verify.errors import InputError
 Array = NDArray[Any]
 
 DECIMAL = re.compile(r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]{1,9})?")
-_FOREIGN = re.compile(r"[^-+.0-9eE]")
+_OF_A_DECIMAL = b"-+.0123456789eE"
 _EXACT = decimal.Context(
     prec=4 * MAX_CELL_EXPONENT, traps=[decimal.Inexact, decimal.InvalidOperation]
 )
@@ -71,7 +71,7 @@ def from_text(cells: Sequence[str]) -> Column:
     """Cells written with a decimal point and nothing else. Raises `BadCell` at the first other."""
     joined, longest = "".join(cells), max(map(len, cells))
     try:
-        if longest <= MAX_CELL_LENGTH and not _FOREIGN.search(joined):
+        if longest <= MAX_CELL_LENGTH and not joined.encode().translate(None, _OF_A_DECIMAL):
             plain = longest <= _FLOAT_DIGITS and "e" not in joined and "E" not in joined
             short = _short_decimals(np.array(cells, float)) if plain else None
             return short or _long_decimals(cells)

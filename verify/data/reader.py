@@ -11,7 +11,16 @@ from zipfile import BadZipFile, ZipFile
 
 import numpy as np
 
-from verify.data.cells import Row, find_mark, is_missing, is_row_name, refusal, to_column
+from verify.data.cells import (
+    Row,
+    find_mark,
+    is_missing,
+    is_number,
+    is_row_name,
+    is_word,
+    refusal,
+    to_column,
+)
 from verify.data.columns import BadCell, Column, concatenate
 from verify.data.delimited import WHITESPACE, read_text
 from verify.data.layout import Layout, find_layout
@@ -22,7 +31,9 @@ from verify.data.table import Progress, Table
 from verify.errors import InputError
 
 _FIRST_ROWS = 200
-_CELLS_AT_ONCE = 40_000
+_FIRST_CELLS = 40_000
+"""These show the decimal mark."""
+_CELLS_AT_ONCE = 6_000
 
 
 @dataclass(frozen=True)
@@ -103,7 +114,7 @@ def _read_rows(
     labelling = set(texts).difference(places, layout.blank)
     rows, parts = chain(body, rows), [list[Column]() for _ in places]
     mark, done, lines = form.decimal, 0, []
-    while chunk := list(islice(rows, max(_FIRST_ROWS, _CELLS_AT_ONCE // layout.width))):
+    for chunk in _chunks(rows, layout.width):
         _even_out(chunk, layout, spaced and layout.numeric[-1] not in places)
         if selection.complete_rows:
             whole = [not any(is_missing(row.cells[j]) for j in places) for row in chunk]
@@ -122,6 +133,7 @@ def _read_rows(
             try:
                 part.append(to_column(cells[j], mark))
             except BadCell as bad:
+                _refuse_row_of_words(chunk[bad.row], layout)
                 raise refusal(bad, cells[j], chunk[bad.row].line, layout.names[j]) from None
         lines.append(np.array([row.line for row in chunk]))
         done += len(chunk)
@@ -132,6 +144,13 @@ def _read_rows(
     table.columns = [concatenate(parts.pop(0)) for _ in places]
     table.lines = np.concatenate(lines)
     return table
+
+
+def _chunks(rows: Iterator[Row], width: int) -> Iterator[list[Row]]:
+    cells = _FIRST_CELLS
+    while chunk := list(islice(rows, max(_FIRST_ROWS, cells // width))):
+        yield chunk
+        cells = _CELLS_AT_ONCE
 
 
 def _without(rows: Iterator[Row], selection: Selection, dropped: list[int]) -> Iterator[Row]:
@@ -152,6 +171,16 @@ def _even_out(chunk: list[Row], layout: Layout, gaps_shift: bool) -> None:
                     "mend it, or see --drop-rows and --separator"
                 )
             row.cells[:] = (row.cells + [""] * layout.width)[: layout.width]
+
+
+def _refuse_row_of_words(row: Row, layout: Layout) -> None:
+    if not any(map(is_number, row.cells)) and any(map(is_word, row.cells)):
+        words = [row.cells[j] for j in layout.numeric if is_word(row.cells[j])]
+        if words or not any(row.cells[j].strip() for j in layout.numeric):
+            raise InputError(
+                f"row {row.line} has no numbers (`{(words or row.filled)[0].strip()[:40]}`); if it "
+                f"holds units or a note, leave it out with --drop-rows {row.line}"
+            )
 
 
 def _refuse_strays(

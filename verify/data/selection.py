@@ -22,6 +22,7 @@ _LABEL_NAME = re.compile(
     r"|number|num|no|nr)[\W_]*){1,2}",
     re.IGNORECASE,
 )
+_REMARKS = re.compile(r"(?i)(?:note|remark|comment)s?")
 _ROWS = re.compile(r"\s*([0-9]{1,12})\s*(?:[-:]\s*([0-9]{1,12})\s*)?")
 _FIRST_ROWS = 200
 
@@ -90,15 +91,19 @@ class Selection:
         dropped, wanted = set(_positions(self.drop, names)), _positions(self.columns, names)
         response = self._response(names, dropped)
         kept = [j for j in wanted or range(len(names)) if j not in dropped and j not in response]
-        labels = [] if wanted else [j for j in kept if _are_row_names(cells(j), is_first=j == 0)]
+        labels = [] if wanted else [j for j in kept if _are_row_names(names[j], cells(j), j == 0)]
         chosen = list(dict.fromkeys([*response, *(j for j in kept if j not in labels)]))
         if len(chosen) == len(response):
             raise InputError("there is no predictor: the data need a second column of numbers")
         counts = Counter(name for j, name in enumerate(names) if j not in dropped)
         for name in (names[j] for j in chosen if counts[names[j]] > 1):
             raise InputError(f"{counts[name]} columns are called `{name}`")
-        called = (f"column {names[j]}" if j else f"first column, {names[j]}," for j in labels)
-        notes = [f"The {column} is taken as row names." for column in called]
+        notes = [
+            f"The column {names[j]} holds text, and is left out."
+            if j
+            else f"The first column, {names[j]}, is taken as row names."
+            for j in labels
+        ]
         return Chosen(chosen, bool(response), labels, notes)
 
     def _response(self, names: list[str], dropped: set[int]) -> list[int]:
@@ -136,15 +141,17 @@ def several_responses(names: Sequence[str]) -> InputError:
     )
 
 
-def _are_row_names(cells: Iterable[str], is_first: bool) -> bool:
+def _are_row_names(name: str, cells: Iterable[str], is_first: bool) -> bool:
     """Further right, text that repeats may be a factor, which is not ours to leave out."""
-    labels, count = [], 0
+    labels, count, are_remarks = [], 0, _REMARKS.fullmatch(name)
     for cell in islice(cells, _FIRST_ROWS):
         count += 1
         if is_row_name(cell):
             labels.append(cell)
         elif not is_missing(cell):
             return False
+    if are_remarks and count:
+        return True
     return 2 * len(labels) > count and (is_first or len(set(labels)) == len(labels))
 
 

@@ -101,13 +101,13 @@ def _foot(table: Table) -> range:
 
 def _floats(table: Table) -> Array:
     """Some columns, spread over the table, and none that is constant."""
-    step, columns = -(-len(table.columns) // _MOST_COLUMNS), []
-    for integers, denominator in table.columns[::step]:
+    some = table.columns[:: -(-len(table.columns) // _MOST_COLUMNS)]
+    x, count = np.empty((len(some), len(table.lines))), 0
+    for integers, denominator in some:
         with suppress(OverflowError):
-            column = integers.astype(float) / denominator
-            if column.min() < column.max():
-                columns.append(column)
-    return np.array(columns).T
+            x[count] = integers.astype(float) / denominator
+            count += bool(x[count].min() < x[count].max())
+    return x[:count].T
 
 
 def _find(x: Array, lines: Array, is_labelled: Array, is_free: Array) -> tuple[int, str] | None:
@@ -152,7 +152,8 @@ def _last_digits(x: Array) -> Array:
 
 def _summaries(x: Array, lines: Array, tried: Array) -> Iterator[_Summary]:
     n = len(x)
-    sums = np.vstack([np.zeros(x.shape[1]), x.cumsum(axis=0)])
+    sums = np.zeros((n + 1, x.shape[1]), order="F")
+    x.cumsum(axis=0, out=sums[1:])
     # A group begins after an empty line, or after a row that has been left out.
     edges = np.r_[0, np.flatnonzero(np.diff(lines) > 1) + 1, n]
     group = np.searchsorted(edges, tried, "right")
