@@ -40,9 +40,9 @@ def plain_mpmath():
 
 def high_precision():
     baseline, against = time_call(plain_mpmath, repeat=1), "mpmath, Gram matrix and eigsy only"
-    ours = time_call(lambda: factors(GASOLINE, digits=30).to_json())
+    ours = time_call(lambda: factors(GASOLINE, "octane", digits=30).to_json())
     yield Row("gasoline, 30-digit table", ours, "s", baseline, against, min_ratio=10)
-    ours = time_command(VERIFY, "factors", GASOLINE, "--digits", 30)
+    ours = time_command(VERIFY, "factors", GASOLINE, "--response", "octane", "--digits", 30)
     yield Row("gasoline, 30-digit table, command", ours, "s", baseline, against)
 
 
@@ -124,7 +124,7 @@ def sizes():
                     y = x @ np.sin(np.arange(p)) + rng.normal(size=len(x))
                     np.savetxt(file, np.c_[y, x], fmt="%.6f", delimiter=",")
             for command in ("factors", "fit"):
-                done = run_command(VERIFY, command, path, "--json", ok=(0,))
+                done = run_command(VERIFY, command, path, "--response", "V1", "--json", ok=(0,))
                 yield Row(f"verify {command}, {n:,} × {p:,}", done.seconds)
                 yield Row(
                     f"verify {command}, {n:,} × {p:,}, memory", done.megabytes, "MB", bound=2000

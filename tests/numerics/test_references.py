@@ -27,7 +27,11 @@ def agree(found, printed):
 def test_gasoline_factors(shared, directions, digits):
     reference = json.loads((shared / "reference/gasoline-factors.json").read_text())[directions]
     found = factors(
-        shared / "data/gasoline.csv", estimator=[*reference], directions=directions, digits=digits
+        shared / "data/gasoline.csv",
+        "octane",
+        estimator=[*reference],
+        directions=directions,
+        digits=digits,
     ).to_json()
     assert found["qstar"] == 59
     for text, values in reference.items():
@@ -37,7 +41,7 @@ def test_gasoline_factors(shared, directions, digits):
 
 def test_gasoline_with_ridge_written_out_reaches_the_same_tiny_factors(shared):
     reference = json.loads((shared / "reference/gasoline-factors.json").read_text())["snr"]
-    found = factors(shared / "data/gasoline.csv", estimator="inv(S + I) @ s", digits=30)
+    found = factors(shared / "data/gasoline.csv", "octane", estimator="inv(S + I) @ s", digits=30)
     assert close(found.factors["inv(S + I) @ s"], map(mpf, reference["ridge(1)"]), 30)
 
 
