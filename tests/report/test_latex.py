@@ -15,9 +15,8 @@ from verify.language.terms import BETA, OLS, compare
 from verify.report.latex import text
 from verify.report.latex.claims import claims_document
 from verify.report.latex.document import document
-from verify.report.latex.layout import flat
 from verify.report.latex.markup import Latex
-from verify.report.latex.notation import formula
+from verify.report.latex.notation import flat, formula
 from verify.report.latex.notebook import claims_markdown
 from verify.report.latex.sentences import note
 

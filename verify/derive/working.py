@@ -9,12 +9,12 @@ from verify.derive.findings import Finding, Step, chain
 from verify.derive.moments import matrix_moments, scalar_risk
 from verify.derive.setting import Setting
 from verify.derive.spectrum import WHOLE, NotSpectral
-from verify.derive.statements import as_written, stated_conditions
+from verify.derive.statements import stated_conditions
 from verify.errors import InputError
 from verify.language import Claim, Term
 from verify.language.moments import MOMENTS
 from verify.language.rewrite import expand
-from verify.language.terms import OLS, S, subterms
+from verify.language.terms import OLS, S, as_written, subterms
 
 _SECONDS = 5
 

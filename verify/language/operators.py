@@ -55,15 +55,15 @@ def _row_if_vector(value: Term | Row) -> Term | Row:
 
 
 @lru_cache(maxsize=1024)
-def _identity_at(term: Term, size: Term) -> Term | None:
+def identity_at(term: Term, size: Term) -> Term | None:
     """A multiple of `I` at another size; None for any other term."""
     if term.op == "identity":
         return make("identity", size)
     if term.op == "named" and not term.value.builtin:
-        return _identity_at(term.args[0], size)
+        return identity_at(term.args[0], size)
     if term.op not in ("mul", "div", "neg", "add", "sub"):
         return None
-    parts = [a if a.type.is_scalar else _identity_at(a, size) for a in term.args]
+    parts = [a if a.type.is_scalar else identity_at(a, size) for a in term.args]
     resized = tuple(part for part in parts if part is not None)
     return build(term.op, resized, None) if len(resized) == len(parts) else None
 
@@ -73,9 +73,9 @@ def align(left: Term, left_axis: int, right: Term, right_axis: int) -> tuple[Ter
     wanted, given = left.type.sizes[left_axis], right.type.sizes[right_axis]
     if same_size(wanted, given):
         return left, right
-    if resized := _identity_at(right, wanted):
+    if resized := identity_at(right, wanted):
         return left, resized
-    if resized := _identity_at(left, given):
+    if resized := identity_at(left, given):
         return resized, right
     if given.op == "num" and wanted.op != "num":
         return left, _resize(right, given, wanted)

@@ -219,6 +219,18 @@ def subterms(*terms: Term, within: Callable[[Term], bool] | None = None) -> Iter
             stack.extend(term.args[:1] if term.op == "named" else reversed(term.args))
 
 
+def as_written(*terms: Term) -> Iterator[Term]:
+    """The subterms that a reader sees: the arguments of a definition, and not its body."""
+    seen: set[Term] = set()
+    stack = list(reversed(terms))
+    while stack:
+        term = stack.pop()
+        if term not in seen:
+            seen.add(term)
+            yield term
+            stack.extend(reversed(term.args[term.op in ("named", "call") :]))
+
+
 def conjuncts(term: Term) -> list[Term]:
     """The parts of a chain or an `and`, in reading order."""
     return [c for part in term.args for c in conjuncts(part)] if term.op == "and" else [term]

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from decimal import Decimal
+from decimal import Context
 from fractions import Fraction
 from itertools import pairwise
 from typing import Any, Unpack
@@ -98,7 +98,7 @@ class _Tally:
 
 
 def _decimal(value: Fraction) -> str:
-    return f"{Decimal(value.numerator) / value.denominator:.{DIGITS}g}"
+    return f"{Context(prec=DIGITS).divide(value.numerator, value.denominator):g}"
 
 
 def check_on_data(

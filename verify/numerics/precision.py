@@ -15,11 +15,12 @@ from verify.numerics.arithmetic import Balls, MorePrecision, magnitude
 from verify.numerics.ball_sample import BallSample
 from verify.numerics.limits import MAX_BITS, MAX_DIGITS, check_count
 from verify.numerics.model import Model
+from verify.numerics.rounding import rounded, written
 
 T = TypeVar("T")
 
 _GUARD_BITS = 32
-"""Beyond the digits asked for, so that they round as the true value does."""
+"""Beyond the digits asked for, so that it is seldom in doubt which way they round."""
 _flint = threading.RLock()
 """flint has one precision for all threads."""
 
@@ -67,7 +68,9 @@ def settle(
         if (right := min((ball.rel_accuracy_bits() for ball in clear), default=wanted)) < wanted:
             raise _Short(wanted - right)
         note = f"A value shown to be below 1e-{numbers.zero_bits * 3 // 10} in size is taken as 0."
-        return _converted(found, wanted), [note] if vague or numbers.assumed_zero else []
+        may_tie = numbers.bits >= numbers.zero_bits + wanted
+        converted = _converted(found, lambda ball: _rounding_alike(ball, digits, wanted, may_tie))
+        return converted, [note] if vague or numbers.assumed_zero else []
 
     # This much is usually lost on the way, and a second attempt costs more than spare bits do.
     return escalate(model, attempt, wanted + 48 + 8 * model.rank.bit_length())
@@ -81,16 +84,32 @@ def _balls(found: Any) -> Iterator[arb]:
             yield from _balls(part)
 
 
-def _converted(found: Any, bits: int) -> Any:
-    if isinstance(found, arb):
-        mantissa, exponent = found.mid().man_exp() if found > 0 or found < 0 else (0, 0)
+def _rounding_alike(ball: arb, digits: int, bits: int, may_tie: bool) -> mpmath.mpf:
+    """A number in or by the ball that rounds to these digits as the true value does."""
+
+    def number(exact: arb, precision: int = 0) -> mpmath.mpf:
         # Made directly, since `mpf` would round to mpmath's global precision.
-        raw = mpmath.libmp.from_man_exp(int(mantissa), int(exponent), bits, "n")
+        raw = mpmath.libmp.from_man_exp(*map(int, exact.man_exp()), precision, "n")
         return mpmath.mp.make_mpf(raw)
+
+    if not (ball > 0 or ball < 0):
+        return mpmath.mpf(0)
+    short, ends = number(ball.mid(), bits), [number(ball.lower()), number(ball.upper())]
+    inner, outer = ends if ball > 0 else reversed(ends)
+    far = rounded(outer, digits)
+    if rounded(inner, digits) != far and not may_tie:
+        raise MorePrecision
+    # What cannot be told from a tie, as 0.15 cannot in binary, is one, and rounds away from zero.
+    return short if rounded(short, digits) == far else outer
+
+
+def _converted(found: Any, convert: Callable[[arb], mpmath.mpf]) -> Any:
+    if isinstance(found, arb):
+        return convert(found)
     if isinstance(found, dict):
-        return {key: _converted(part, bits) for key, part in found.items()}
+        return {key: _converted(part, convert) for key, part in found.items()}
     if isinstance(found, list | tuple | np.ndarray):
-        return [_converted(part, bits) for part in found]
+        return [_converted(part, convert) for part in found]
     return found
 
 
@@ -106,6 +125,4 @@ def as_text(found: Any, digits: int) -> Any:
         return "0/0" if mpmath.isnan(found) else "inf" if found > 0 else "-inf"
     if found == 0:
         return "0"
-    raw = found._mpf_ if isinstance(found, mpmath.mpf) else mpmath.libmp.from_float(float(found))
-    text = mpmath.libmp.to_str(raw, digits, strip_zeros=False, min_fixed=-5, max_fixed=digits)
-    return text.replace(".e", "e").rstrip(".")
+    return written(found, digits)

@@ -46,6 +46,13 @@ def name_in(use: str) -> str:
     return use.partition(" with ")[0].strip()
 
 
+def values_in(use: str) -> dict[str, str]:
+    """The text of each value in `name with x = formula, ...`."""
+    listed = use.partition(" with ")[2]
+    assignments = (text.partition("=") for text in (_NEXT_VALUE.split(listed) if listed else ()))
+    return {key.strip(): formula.strip() for key, _, formula in assignments}
+
+
 def read_name(use: str, known: Iterable[str]) -> str:
     name = name_in(use)
     if name not in known:
@@ -60,11 +67,10 @@ def read_values(use: str, lemma: Claim, claim: Claim) -> list[Term] | None:
 
     A variable that is not given takes the claim's variable of the same name.
     """
-    name, _, listed = use.partition(" with ")
+    name, listed = name_in(use), values_in(use)
     values = {v.name: v for v in claim.variables}
     own = {v.name for v in lemma.variables}
-    for assignment in _NEXT_VALUE.split(listed) if listed else ():
-        key, _, formula = (piece.strip() for piece in assignment.partition("="))
+    for key, formula in listed.items():
         if key not in own:
             raise InputError(f"{name!r} has no variable `{key}`; it has {', '.join(sorted(own))}")
         values[key] = expand(claim.read(formula, "use"), OPAQUE)

@@ -10,17 +10,18 @@ from verify.language import Term
 from verify.language.terms import compare
 from verify.report import formulas
 from verify.report.counterexample import point_lines
+from verify.report.notation.symbols import one_notation
 from verify.report.prose import WIDTH, counted, indented, paragraph, unbroken
 
-_LEGEND = "β̂ is OLS; λᵢ and vᵢ are the eigenvalues and eigenvectors of S, and αᵢ = vᵢ′β."
 # Results are named in a column this wide.
 _NAMES = 26
 
 
+@one_notation
 def derivation_note(derivation: Derivation) -> str:
     named = [t for t in (derivation.estimator, *derivation.rivals) if t.op == "named"]
     lines = [line for term in named for line in _formula("", _defined(term), 0)]
-    lines.append(_LEGEND)
+    lines += paragraph(formulas.legend())
     for part in derivation.parts:
         lines += ["", *_part(part)]
     return "\n".join([*lines, "", *paragraph(_summary(derivation))])

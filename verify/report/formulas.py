@@ -1,85 +1,114 @@
-"""A term in the field's notation as plain text, such as Σᵢ k²αᵢ²/(λᵢ + k)², broken into lines."""
+"""A formula as plain text, such as Σᵢ k²αᵢ²/(λᵢ + k)², broken into lines."""
 
-import re
+import math
+import unicodedata
+from collections.abc import Iterator, Sequence
 
 from verify.language import Term
-from verify.report.latex.layout import break_lines
-from verify.report.latex.notation import formula
-from verify.report.latex.symbols import ESTIMATORS
-from verify.report.latex.text import GREEK
-
-_NAMES = {named.superscript: name.replace("_", "\0") for name, named in ESTIMATORS.items()}
-_COMMANDS = {tex[1:]: letter for letter, tex in GREEK.items()} | {
-    "le": "≤",
-    "ge": "≥",
-    "ne": "≠",
-    "in": "∈",
-    "succ": "≻",
-    "succeq": "⪰",
-    "subseteq": "⊆",
-    "iff": "⇔",
-    "implies": "⇒",
-    "times": "×",
-    "cdot": "·",
-    "wedge": "^",
-    "sum": "Σ",
-    "prod": "Π",
-    "partial": "∂",
-    "sqrt": "√",
-}
-_ACCENTS = {"hat": "\u0302", "tilde": "\u0303", "check": "\u030c"}
-_SCRIPTS = {
-    "^": dict(zip("0123456789+-=inp′*", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁼ⁱⁿᵖ′*", strict=True)),
-    "_": dict(zip("0123456789+-=ijknp", "₀₁₂₃₄₅₆₇₈₉₊₋₌ᵢⱼₖₙₚ", strict=True)),
-}
-# Each rewrites TeX as `notation` produces it, in this order. A literal _ { or } is set aside as a
-# control character until the end.
-_REWRITES = (
-    (r"\\hat\\beta_(\w|\{[^{}]*\})\^\{\\mathrm\{(\w+)\}\}", lambda m: f"{_NAMES[m[2]]}({m[1]})"),
-    (r"\\hat\\beta\^\{\\mathrm\{(\w+)\}\}", lambda m: _NAMES[m[1]]),
-    (r"\\sum_\{(\w)=1\}\^p", r"\\sum_\1 "),
-    (r"\\sum_\{([^{}]*)\}\^(\w|\{[^{}]*\})", r"\\sum[\1..\2] "),
-    (r"\\[Bb]igg?[lr]|\\allowbreak|\\(operatorname|text|textup|mathrm|mathbf|ensuremath)\b", ""),
-    (r"\\sqrt\{(\w)\}", r"√\1"),
-    (r"\\sqrt\{(.*)\}", r"\\sqrt(\1)"),
-    (r"\\top", "′"),
-    (r"\\\{", "\1"),
-    (r"\\\}", "\2"),
-    (r"\\\|", "‖"),
-    (r"\\_", "\0"),
-    (r"\\[, ]", " "),
-    (r"\\(hat|tilde|check)\\([a-z]+) ?", lambda m: _COMMANDS[m[2]] + _ACCENTS[m[1]]),
-    (r"\\([A-Za-z]+)", lambda m: _COMMANDS.get(m[1], m[1])),
-    (r"([_^])([^{(])", lambda m: _script(m[1], m[2])),
-    (r"([_^])\{([^{}]*)\}", lambda m: _script(m[1], m[2])),
-    (r"[{}]", ""),
-    ("\0", "_"),
-    ("\1", "{"),
-    ("\2", "}"),
-    (r"-", "−"),
+from verify.report.notation.breaking import Piece, break_lines, deeper
+from verify.report.notation.forms import form
+from verify.report.notation.layout import (
+    Either,
+    Fence,
+    Formula,
+    Gap,
+    Glyph,
+    Node,
+    Root,
+    Scripts,
+    Sign,
 )
+from verify.report.notation.symbols import one_notation, symbols
+from verify.report.prose import listed
+
+_SCRIPTS = {
+    "_": dict(zip("0123456789+−=()ijknp", "₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎ᵢⱼₖₙₚ", strict=True)),
+    "^": dict(zip("0123456789+−=()inp⊤*", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁼⁽⁾ⁱⁿᵖ′*", strict=True)),
+}
+_STYLED = {("bold", "e"): "𝐞", ("bold", "1"): "𝟏"}
 
 
+@one_notation
 def as_text(term: Term) -> str:
-    return lines(term, 10**6)[0]
+    return _flat(form(term).formula)
 
 
+@one_notation
 def lines(term: Term, room: int) -> list[str]:
-    pieces = [
-        p._replace(tex=_plain(p.tex), carried=_plain(p.carried)) for p in formula(term, tall=False)
-    ]
-    measured = tuple(piece._replace(width=len(piece.tex)) for piece in pieces)
-    return [" ".join(line.split()) for line in break_lines(measured, room)]
+    broken = break_lines(_pieces(form(term).formula), room)
+    return [f"{carried} {_text(line).strip()}".strip() for carried, line in broken]
 
 
-def _plain(tex: str) -> str:
-    for pattern, replacement in _REWRITES:
-        tex = re.sub(pattern, replacement, tex)
-    return tex
+def legend() -> str:
+    """The model's symbols, and any name that had to give way to one."""
+    names = ("ols", "lam", "pc", "S", "coordinate", "beta")
+    ols, lam, pc, matrix, coordinate, beta = (_flat(symbols().built_in(name)) for name in names)
+    renamed = [f"{_flat(symbol)} is `{name}`" for symbol, name in symbols().renamed()]
+    return (
+        f"{ols} is OLS; {lam}ᵢ and {pc}ᵢ are the eigenvalues and eigenvectors of {matrix}, and "
+        f"{coordinate}ᵢ = {pc}ᵢ′{beta}." + (f" Here {listed(renamed)}." if renamed else "")
+    )
 
 
-def _script(mark: str, text: str) -> str:
-    letters = text.replace(" ", "")
-    if all(letter in _SCRIPTS[mark] for letter in letters):
-        return "".join(_SCRIPTS[mark][letter] for letter in letters)
-    return f"{mark}{letters}" if len(letters) == 1 else f"{mark}({letters})"
+def _flat(formula: Formula) -> str:
+    return _text(_pieces(formula))
+
+
+def _text(pieces: Sequence[Piece]) -> str:
+    return "".join(piece.text for piece in pieces)
+
+
+def _piece(text: str, cost: float = math.inf, carried: str = "") -> Piece:
+    return Piece(text, len(text), cost, carried)
+
+
+def _nodes(formula: Formula) -> Iterator[Node]:
+    for node in formula:
+        yield from _nodes(node.plain) if isinstance(node, Either) else [node]
+
+
+def _pieces(formula: Formula) -> list[Piece]:
+    nodes = list(_nodes(formula))
+    found: list[Piece] = []
+    for at, node in enumerate(nodes):
+        match node:
+            case Glyph(text, style, accent):
+                found.append(_piece(_STYLED.get((style, text), text) + accent))
+            case Sign(text, cost):
+                found.append(_piece(f" {text} ", cost))
+            case Gap(cost, between_factors):
+                joins = between_factors or isinstance(nodes[at - 1], Scripts)
+                space = joins and _runs_on(nodes[at - 1], found[-1].text, nodes[at + 1])
+                found.append(_piece(" " * space, cost, "×" * between_factors))
+            case Fence(inner, pair):
+                found += [_piece(pair[0]), *deeper(_pieces(inner)), _piece(pair[1])]
+            case Scripts(sub, sup):
+                found.append(_piece(_script("_", sub) + _script("^", sup)))
+            case Root(inner):
+                found += [_piece("√"), *_pieces(inner if _is_letter(inner) else (Fence(inner),))]
+            case _:
+                raise TypeError(f"plain text has nothing built up, such as {node}")
+    return found
+
+
+def _runs_on(before: Node, text: str, after: Node) -> bool:
+    """Whether two neighbours would read as one without a space: k tr(S), k^m d and √k d."""
+    if after == Glyph("/"):
+        return False
+    ends_on_the_line = unicodedata.category(text[-1]) in ("Ll", "Lu", "Lo", "Mn", "Nd")
+    if isinstance(before, Glyph) and before.style != "word":
+        return isinstance(after, Glyph) and after.style == "word" and not text[-1].isdigit()
+    return ends_on_the_line
+
+
+def _is_letter(formula: Formula) -> bool:
+    return len(formula) == 1 and isinstance(formula[0], Glyph) and len(formula[0].text) == 1
+
+
+def _script(mark: str, script: Formula) -> str:
+    pieces = _pieces(script)
+    # Signs lose their spaces, and words keep theirs.
+    text = "".join(p.text.strip() if len(p.text.strip()) == 1 else p.text for p in pieces)
+    if all(letter in _SCRIPTS[mark] for letter in text):
+        return "".join(_SCRIPTS[mark][letter] for letter in text)
+    return mark + (text if _is_letter(script) else f"({text})")

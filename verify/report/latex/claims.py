@@ -1,16 +1,20 @@
 """Checked claims as theorems with their proofs, or as claims with their counterexamples."""
 
+import ast
 import re
 import zlib
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from verify.checking.result import Result
 from verify.derive.findings import Step
-from verify.derive.statements import as_written, stated_conditions
 from verify.kernel import Theorem
 from verify.kernel.facts import FACTS
 from verify.language import Claim, Entry, Term
+from verify.language.definitions import read_definitions
 from verify.language.moments import MOMENTS
+from verify.language.terms import as_written
+from verify.prove.written import name_in, values_in
 from verify.report.latex.counterexample import counterexample
 from verify.report.latex.document import document
 from verify.report.latex.glossary import glossary
@@ -18,13 +22,16 @@ from verify.report.latex.markup import Latex, paragraphs
 from verify.report.latex.notation import formula
 from verify.report.latex.sentences import (
     chained,
-    equations,
+    equation,
     hypotheses,
     note,
     own_definitions,
     prose,
     sentence,
 )
+from verify.report.notation.forms import relation
+from verify.report.notation.layout import Formula, words
+from verify.report.notation.symbols import one_notation, symbols
 from verify.report.prose import listed
 
 # Every proof ends in the signs of polynomials, so that rule goes without saying.
@@ -35,15 +42,18 @@ _RULES = {
     "induction": "induction",
 }
 _MEANING = """A theorem holds for every $p$, all data, and all values of its variables that meet its
-hypotheses and leave its terms defined. Each was proved by the kernel of \\textsf{verify}, and each
-counterexample was confirmed in exact arithmetic."""
+hypotheses and leave its terms defined. A variable is a real number unless its domain is given. Each
+theorem was proved by the kernel of \\textsf{verify}, and each counterexample was confirmed in exact
+arithmetic."""
 
 
+@one_notation
 def claims_document(results: Sequence[Result], *, title: str = "", fragment: bool = False) -> str:
     statements = Statements(results, Latex(fragment=fragment))
-    body = paragraphs(statements.notation(), *map(statements.with_evidence, results))
+    body = paragraphs(*map(statements.with_evidence, results))
     if appendix := statements.appendix():
         body = paragraphs(body, statements.markup.heading("What the proofs use"), appendix)
+    body = paragraphs(statements.notation(), body)
     return document(body, statements.markup.text(title), fragment=fragment)
 
 
@@ -66,7 +76,7 @@ class Statements:
         self.results = results
         self.markup = markup
         self._labels = {r.name: self.label(r) for r in results if r.proved}
-        self._defined: dict[str, str] = {}
+        self._defined: set[Formula] = set()
         self._cited: set[tuple[str, str | None]] = set()
         self._outside: dict[str, Theorem] = {}
         self._facts: dict[str, int] = {}
@@ -76,32 +86,28 @@ class Statements:
         content = repr((result.name, result.entry.text, result.entry.where))
         return f"verify:{zlib.crc32(content.encode()):08x}"
 
-    def notation(self, *more: Term) -> str:
-        claims = [e.claim for r in self.results for e in (r.entry, *r.entry.steps)]
-        claims += [t.claim for r in self.results if r.proved for t in r.proved.theorems]
-        terms = [t for c in claims for t in (c.body, *c.conditions)]
-        terms += [body for c in claims for _, body in own_definitions(c, c.body, *c.conditions)]
-        return (
-            paragraphs(glossary([*terms, *more], claims[0], self.markup), _MEANING)
-            if claims
-            else ""
-        )
+    def notation(self) -> str:
+        """Of all that has been written."""
+        return paragraphs(glossary(self.markup), _MEANING) if self.results else ""
 
-    def definitions(self, claim: Claim) -> str:
-        """Those that have not been given yet, or that have since changed their meaning."""
-        new = []
-        for left, right in own_definitions(claim, *claim.conditions, claim.body):
-            if self._defined.get(left.name) != repr(right):
-                self._defined[left.name] = repr(right)
-                new.append((left, right))
-        return sentence("Define", equations(new, self.markup, ".")) if new else ""
+    def speak_of(self, claim: Claim) -> None:
+        """From here on a name means what it does in this claim, which another may define anew."""
+        symbols().meanings = _meanings(claim.let)
+
+    def definitions(self, claim: Claim, *more: Term) -> str:
+        """Those that have not been given yet."""
+        self.speak_of(claim)
+        used = own_definitions(claim, *claim.variables, *claim.conditions, claim.body, *more)
+        new = [f for f in (equation(*sides) for sides in used) if f not in self._defined]
+        self._defined.update(new)
+        return sentence("Define", self.markup.display(new, ".")) if new else ""
 
     def forget_definitions(self) -> None:
         """For a new section, which should not send its reader back to an earlier one."""
-        self._defined = {}
+        self._defined = set()
 
     def statement(self, claim: Claim) -> str:
-        given = hypotheses(claim.variables, stated_conditions(claim), self.markup, ",")
+        given = hypotheses(claim.variables, claim.conditions, self.markup, ",")
         opening = sentence("If", given, "then") if given else "For all data,"
         return sentence(opening, self.markup.display([formula(claim.body)], "."))
 
@@ -109,14 +115,15 @@ class Statements:
         markup, entry = self.markup, result.entry
         title = ", ".join(filter(None, [markup.code(entry.name), self._citation(entry.cite)]))
         defined, body = self.definitions(entry.claim), self.statement(entry.claim)
+        remark = note(entry.note, entry.claim, markup)
         if result.proved:
             kind, title = _kind(entry.name), title + markup.proved_mark
             evidence = markup.proof(paragraphs(*self._proof(result))) if markup.with_proofs else ""
         else:
             kind, title = "claim", f"{title}; {result.verdict}"
-            evidence = paragraphs(what_is_known(result, markup), self._failed_step(result))
+            evidence = what_is_known(result, markup)
         stated = markup.statement(kind, title, body, self.label(result))
-        return paragraphs(defined, stated, note(entry.note, entry.claim, markup), evidence)
+        return paragraphs(defined, stated, remark, evidence, *self._other_steps(result))
 
     def _citation(self, cite: str) -> str:
         """`Authors, title, place` in full at first, and after that without the title."""
@@ -126,34 +133,37 @@ class Statements:
         self._cited.add((authors, title))
         return self.markup.text(", ".join([authors, *middle]) if repeated else cite)
 
-    def _failed_step(self, result: Result) -> str:
-        if result.failed_step is None:
-            return ""
-        markup = self.markup
-        step = Result(result.failed_step.entry, refuted=result.failed_step.refuted)
-        title = f"step {markup.code(step.name)} of the written proof; {step.verdict}"
-        defined, body = self.definitions(step.claim), self.statement(step.claim)
-        return paragraphs(
-            defined, markup.statement("claim", title, body), what_is_known(step, markup)
-        )
+    def _other_steps(self, result: Result) -> Iterator[str]:
+        """The written steps that are no part of a checked proof."""
+        markup, failed = self.markup, result.failed_step
+        checked = [step for step, _ in _checked_steps(result)]
+        for step in result.entry.steps:
+            if step in checked or not (markup.with_proofs or (failed and step == failed.entry)):
+                continue
+            defined, body = self.definitions(step.claim), self.statement(step.claim)
+            status, known = "unused and unchecked" if result.proved else "unchecked", ""
+            if failed and step == failed.entry:
+                tried = Result(step, refuted=failed.refuted)
+                status, known = tried.verdict, what_is_known(tried, markup)
+            title = f"step {markup.code(step.name)} of the written proof; {status}"
+            stated = markup.statement("claim", title, body)
+            yield paragraphs(defined, stated, note(step.note, step.claim, markup), known)
 
     def _proof(self, result: Result) -> Iterator[str]:
         assert result.proved is not None
         markup, entry = self.markup, result.entry
-        *earlier, last = result.proved.theorems
-        # The kernel may not have needed every written step, and has checked only those it did.
-        checked = {theorem.name: theorem for theorem in earlier}
-        steps = [(s, t) for s in entry.steps if (t := checked.get(f"{last.name}/{s.name}"))]
-        numbers = {theorem.name: str(at) for at, (_, theorem) in enumerate(steps, start=1)}
-        for step, theorem in steps:
+        last, steps = result.proved.theorems[-1], _checked_steps(result)
+        names = {theorem.name: step.name for step, theorem in steps}
+        for number, (step, theorem) in enumerate(steps, start=1):
             text = sentence(
                 self.definitions(step.claim),
                 self.statement(step.claim),
                 note(step.note, step.claim, markup),
-                self._grounds("This", step, theorem, numbers),
+                self._grounds("This", step, theorem, names),
             )
-            mark = rf"\emph{{Step {numbers[theorem.name]}.}}"
+            mark = rf"\emph{{Step {number}}} ({markup.code(step.name)})."
             yield sentence(mark, text) if step is steps[0][0] else markup.item(mark, text)
+        self.speak_of(entry.claim)
         worked = [] if steps else _working(result.claim)
         links = [(step.statement, prose(step.reason, markup)) for step in worked]
         if worked and result.claim.body.args == (
@@ -164,7 +174,7 @@ class Statements:
         else:
             shown = sentence("We have", chained(links, markup, ".")) if worked else ""
             subject = "The result" if steps or worked else "This"
-            yield sentence(shown, self._grounds(subject, entry, last, numbers))
+            yield sentence(shown, self._grounds(subject, entry, last, names))
 
     def _grounds(self, subject: str, entry: Entry, theorem: Theorem, steps: dict[str, str]) -> str:
         used = {lemma.name for lemma in theorem.lemmas}
@@ -172,7 +182,7 @@ class Statements:
         self._outside |= {lemma.name: lemma for lemma in outside}
         inside = [(_kind(name), label) for name, label in self._labels.items() if name in used]
         inside += [("lemma", self._lemma_label(name)) for name in self._outside if name in used]
-        cited = {"Step": [number for name, number in steps.items() if name in used]}
+        cited = {"Step": [str(at) for at, name in enumerate(steps, start=1) if name in used]}
         for kind, label in inside:
             cited.setdefault(kind.title(), []).append(rf"\ref{{{label}}}")
         cited["Fact"] = [f"F{number}" for number in sorted(map(self._fact_number, theorem.facts))]
@@ -187,7 +197,30 @@ class Statements:
             sources[-2:] = [f"{sources[-2]}{comma} and {sources[-1]}"]
         grounds = [f"from {', '.join(sources)}"] if sources else []
         grounds += [f"by {listed(rules)}"] if rules else []
-        return f"{subject} follows {', '.join(grounds) or 'by direct calculation'}."
+        follows = f"{subject} follows {', '.join(grounds) or 'by direct calculation'}."
+        return sentence(follows, *self._instances(entry, theorem, steps))
+
+    def _instances(self, entry: Entry, theorem: Theorem, steps: dict[str, str]) -> Iterator[str]:
+        """The values at which the written proof takes what the checked one uses."""
+        sources = {n: (FACTS[n].claim, f"Fact~F{self._facts[n]}") for n in theorem.facts}
+        for lemma in theorem.lemmas:
+            if lemma.name in steps:
+                name, cited = steps[lemma.name], f"Step~{[*steps].index(lemma.name) + 1}"
+            elif label := self._labels.get(name := lemma.name):
+                cited = rf"{_kind(name).title()}~\ref{{{label}}}"
+            else:
+                cited = rf"Lemma~\ref{{{self._lemma_label(name)}}}"
+            sources[name] = lemma.claim, cited
+        taken: dict[str, list[str]] = {}
+        for use in entry.use:
+            source, cited = sources.get(name_in(use), (None, ""))
+            if source and (values := values_in(use)):
+                variables = {v.name: v for v in source.variables}
+                terms = {variables[key]: entry.claim.read(text) for key, text in values.items()}
+                yield self.definitions(entry.claim, *terms.values())
+                each = [self.markup.inline(_taking(*pair)) for pair in terms.items()]
+                taken.setdefault(cited, []).append(listed(each))
+        yield from (f"In {cited}, take {'; then '.join(uses)}." for cited, uses in taken.items())
 
     def _fact_number(self, name: str) -> int:
         return self._facts.setdefault(name, len(self._facts) + 1)
@@ -219,6 +252,43 @@ def _kind(name: str) -> str:
     return "lemma" if name.startswith("lemmas/") else "theorem"
 
 
+def _taking(variable: Term, value: Term) -> Formula:
+    """x = 2x would read as an equation."""
+    recurs = any(t.op == "var" and t.name == variable.name for t in as_written(value))
+    sign = words(":=") if recurs else relation("==")
+    return formula(variable) + sign + formula(value, tall=False)
+
+
+def _checked_steps(result: Result) -> list[tuple[Entry, Theorem]]:
+    """A proof holds only the written steps that it needs."""
+    if not result.proved:
+        return []
+    *earlier, last = result.proved.theorems
+    checked = {(theorem.name, theorem.claim): theorem for theorem in earlier}
+    found = ((s, checked.get((f"{last.name}/{s.name}", s.claim))) for s in result.entry.steps)
+    return [(step, theorem) for step, theorem in found if theorem]
+
+
+@lru_cache(maxsize=256)
+def _meanings(let: tuple[str, ...]) -> dict[str, object]:
+    """For each definition, the text of it and of those that it rests on."""
+    definitions = read_definitions(let)
+    texts = {name: (name, d.parameters, ast.unparse(d.body)) for name, d in definitions.items()}
+    uses = {
+        name: {node.id for node in ast.walk(d.body) if isinstance(node, ast.Name)} & texts.keys()
+        for name, d in definitions.items()
+    }
+
+    def meaning(name: str) -> object:
+        reached = {name}
+        while more := set().union(*(uses[other] for other in reached)) - reached:
+            reached |= more
+        return frozenset(texts[other] for other in reached)
+
+    return {name: meaning(name) for name in definitions}
+
+
+@lru_cache(maxsize=256)  # a document may be written twice
 def _working(claim: Claim) -> list[Step]:
     is_identity = claim.body.value == "==" and claim.body.args[0].type.sizes
     if not is_identity and not any(t.is_builtin(*MOMENTS) for t in as_written(claim.body)):

@@ -6,36 +6,25 @@ from math import lcm
 from verify.exact import Refuted
 from verify.exact.failures import Failure
 from verify.language import Term, parse_expression
-from verify.language.terms import MODEL
+from verify.language.terms import MODEL, variable
 from verify.report.counterexample import digits_that_tell_apart, rounded
-from verify.report.latex import layout
-from verify.report.latex.layout import (
-    AT_PRODUCT,
-    AT_RELATION,
-    Formula,
-    fenced,
-    gap,
-    listed,
-    operator,
-    symbol,
-)
 from verify.report.latex.markup import Latex
-from verify.report.latex.notation import formula, relation
-from verify.report.latex.sentences import math, sentence
-from verify.report.latex.symbols import column, decimal, matrix, name_of, rational
+from verify.report.latex.notation import formula, has_room, width
+from verify.report.latex.sentences import math, sentence, side
+from verify.report.notation.forms import relation
+from verify.report.notation.layout import AT_PRODUCT, AT_RELATION, Fence, Formula, Gap, Sign, listed
+from verify.report.notation.numerals import column, decimal, matrix, rational
+from verify.report.notation.symbols import symbols
 from verify.report.prose import listed as in_words
 
-_SYMBOLS = {term.name: formula(term) for term in MODEL} | {"eigenvectors": symbol("V")}
+_MODEL = {term.name: term for term in MODEL}
 # A fraction that is harder to read also gets its decimal value, and a very wide one only that.
 _EASY_DENOMINATOR, _WIDEST_EXACT = 12, 10
 
 
 def counterexample(refuted: Refuted, markup: Latex) -> str:
     point = refuted.point
-    values = [symbol("p") + relation("==") + symbol(str(point.p))]
-    for name, value in point.items():
-        if name != "p":
-            values.append((_SYMBOLS.get(name) or name_of(name)) + relation("==") + _value(value))
+    values = [_assignment(name, value) for name, value in {"p": point.p, **point}.items()]
     parts = ["Take", markup.display(values, ".")]
     if "eigenvectors" in point:
         parts.append("The columns of $V$ are eigenvectors of $S$.")
@@ -44,8 +33,14 @@ def counterexample(refuted: Refuted, markup: Latex) -> str:
     return markup.proof(sentence(*parts), "Counterexample")
 
 
+def _assignment(name: str, value: object) -> Formula:
+    if name == "eigenvectors":
+        return symbols().built_in(name) + relation("==") + _value(value)
+    return formula(_MODEL.get(name) or variable(name)) + relation("==") + _value(value)
+
+
 def _failure(failure: Failure, opening: str, markup: Latex) -> str:
-    indices = [name_of(n) + relation("==") + symbol(str(v)) for n, v in failure.indices.items()]
+    indices = [_assignment(name, value) for name, value in failure.indices.items()]
     opening += f", at {in_words(list(map(markup.inline, indices)))}," if indices else ""
     digits = digits_that_tell_apart(failure.sides)
     sides = zip(failure.statement.args, failure.sides, strict=True)
@@ -58,19 +53,19 @@ def _failure(failure: Failure, opening: str, markup: Latex) -> str:
 
 
 def _side(term: Term, value: object, digits: int) -> Formula:
-    shown = formula(term) + relation("==") + _value(value)
+    shown = side(term) + relation("==") + _value(value)
     if not isinstance(value, Fraction) or value.denominator <= _EASY_DENOMINATOR:
         return shown
     near = rounded(value, digits)
     if near == value:
-        return formula(term) + relation("==") + decimal(near)
-    lead = shown if layout.width(_value(value)) <= _WIDEST_EXACT else formula(term)
-    return lead + operator(r"\approx", AT_RELATION) + decimal(near)
+        return side(term) + relation("==") + decimal(near)
+    lead = shown if width(_value(value)) <= _WIDEST_EXACT else side(term)
+    return (*lead, Sign("≈", AT_RELATION), *decimal(near))
 
 
 def _value(value: object) -> Formula:
     if isinstance(value, int | Fraction):
-        return rational(Fraction(value), tall=True)
+        return rational(Fraction(value), has_room)
     if not isinstance(value, tuple):
         return formula(parse_expression(str(value)).body)
     rows = [row if isinstance(row, tuple) else (row,) for row in value]
@@ -84,22 +79,19 @@ def _value(value: object) -> Formula:
         and len({entry.denominator for entry in entries} - {1}) < len(entries) / 2
     ):
         whole = (tuple(x * scale for x in r) if isinstance(r, tuple) else r * scale for r in value)
-        front = rational(Fraction(1, scale), tall=True, decimals=False)
-        return (
-            (front if len(front) == 1 else fenced(front))
-            + gap(AT_PRODUCT, r"\times")
-            + _value(tuple(whole))
-        )
+        front = rational(Fraction(1, scale), has_room, decimals=False)
+        front = front if len(front) == 1 else (Fence(front),)
+        return (*front, Gap(AT_PRODUCT, between_factors=True), *_value(tuple(whole)))
     if not value or not isinstance(value[0], tuple):
         return column(list(map(_entry, value)))
     off_diagonal = (entry for i, row in enumerate(rows) for j, entry in enumerate(row) if i != j)
     if len(rows) == len(rows[0]) and all(entry == 0 for entry in off_diagonal):
         diagonal = [_entry(row[i]) for i, row in enumerate(rows)]
-        return symbol(r"\operatorname{diag}") + fenced(listed(diagonal))
-    return matrix([list(map(_entry, row)) for row in rows], tall=True)
+        return (*symbols().built_in("diag"), Fence(listed(diagonal)))
+    return matrix([list(map(_entry, row)) for row in rows], has_room)
 
 
 def _entry(value: object) -> Formula:
     if isinstance(value, int | Fraction):
-        return rational(Fraction(value), tall=False, decimals=False)
+        return rational(Fraction(value), decimals=False)
     return formula(parse_expression(str(value)).body, tall=False)

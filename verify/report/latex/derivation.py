@@ -6,14 +6,14 @@ from string import ascii_lowercase
 
 from verify.derive.checker import Checked
 from verify.derive.derivation import Derivation, Part
+from verify.derive.statements import stated_conditions
 from verify.language import Term
 from verify.report.latex.claims import what_is_known
 from verify.report.latex.displays import Chain
 from verify.report.latex.document import document
 from verify.report.latex.glossary import glossary
-from verify.report.latex.layout import Formula
 from verify.report.latex.markup import Latex, paragraphs
-from verify.report.latex.notation import formula, relation
+from verify.report.latex.notation import formula
 from verify.report.latex.sentences import (
     chained,
     equations,
@@ -22,30 +22,23 @@ from verify.report.latex.sentences import (
     own_definitions,
     prose,
     sentence,
+    side,
 )
+from verify.report.notation.forms import relation
+from verify.report.notation.layout import Formula
+from verify.report.notation.symbols import one_notation
 
 _UNPROVED = r"; \textbf{not proved}"
 _ASSURANCE = """Each theorem holds for every $p$, wherever its terms are defined. Each theorem, and
 each displayed step unless it is marked otherwise, was proved by the kernel of \\textsf{verify}."""
 
 
+@one_notation
 def derivation_document(derivation: Derivation, *, fragment: bool = False) -> str:
     markup = Latex(fragment=fragment)
-    notation = glossary(terms_of(derivation), derivation.request, markup)
     title = f"Properties of the estimator {math(derivation.estimator, markup)}"
-    return document(
-        paragraphs(notation, _ASSURANCE, theory(derivation, markup)), title, fragment=fragment
-    )
-
-
-def terms_of(derivation: Derivation) -> list[Term]:
-    """Every formula that the section shows."""
-    own = own_definitions(derivation.request, derivation.estimator, *derivation.rivals)
-    terms = [derivation.estimator, *(body for _, body in own)]
-    for finding in (item.finding for item in derivation.checked):
-        terms += [finding.statement, *finding.conditions, *(s.statement for s in finding.steps)]
-        terms += [letter.args[0] for letter in finding.abbreviations]
-    return terms
+    body = theory(derivation, markup)
+    return document(paragraphs(glossary(markup), _ASSURANCE, body), title, fragment=fragment)
 
 
 def theory(derivation: Derivation, markup: Latex) -> str:
@@ -61,15 +54,14 @@ def _part(part: Part, markup: Latex) -> Iterator[str]:
     title = prose(part.title, markup)
     proved = [item for item in part.checked if item.result.proved]
     if proved:
-        yield _theorem(title, proved, part.conditions, markup)
+        yield _theorem(title, proved, _shared(proved, part.conditions), markup)
         if markup.with_proofs:
             yield _proof(proved, markup)
         yield " ".join(prose(item.finding.remark, markup) for item in proved)
     for item in part.checked:
         if not item.result.proved:
-            body = sentence(
-                _opening([item], part.conditions, markup), _item(item, part.conditions, markup)
-            )
+            shared = _shared([item], part.conditions)
+            body = sentence(_opening(shared, markup), _item(item, shared, markup))
             yield markup.statement("claim", f"{title}; {item.result.verdict}", body)
             yield what_is_known(item.result, markup)
     yield " ".join(prose(note, markup) for note in part.notes)
@@ -77,11 +69,27 @@ def _part(part: Part, markup: Latex) -> Iterator[str]:
         yield f"Not derived ({title}): {markup.text(part.failure)}."
 
 
-def _opening(items: Sequence[Checked], shared: Sequence[Term], markup: Latex) -> str:
-    """The hypotheses that the items share, with the domain of each variable that is in them all."""
-    first, *rest = (item.result.claim.variables for item in items)
-    common = [v for v in first if all(v in others for others in rest)]
-    given = hypotheses(common, shared, markup, ".")
+def _assumed(item: Checked) -> list[Term]:
+    """Its variables and its conditions, with those on sizes that the parser adds."""
+    claim = item.result.claim
+    on_sizes = [c for c in claim.conditions if c not in stated_conditions(claim)]
+    return list(dict.fromkeys([*claim.variables, *on_sizes, *item.finding.conditions]))
+
+
+def _shared(items: Sequence[Checked], conditions: Sequence[Term]) -> list[Term]:
+    """What all the items assume, apart from the conditions that are each one's own."""
+    first, *rest = map(_assumed, items)
+    own = set(items[0].finding.conditions).difference(conditions)
+    return [t for t in first if t not in own and all(t in others for others in rest)]
+
+
+def _given(assumed: Sequence[Term], markup: Latex, ending: str) -> str:
+    variables = [term for term in assumed if term.op == "var"]
+    return hypotheses(variables, [term for term in assumed if term.op != "var"], markup, ending)
+
+
+def _opening(shared: Sequence[Term], markup: Latex) -> str:
+    given = _given(shared, markup, ".")
     return sentence("Suppose that", given) if given else ""
 
 
@@ -95,11 +103,11 @@ def _are_formulas(items: Sequence[Checked]) -> bool:
 
 
 def _theorem(title: str, items: Sequence[Checked], shared: Sequence[Term], markup: Latex) -> str:
-    opening = _opening(items, shared, markup)
+    opening = _opening(shared, markup)
     if _are_formulas(items):
         blocks: list[str] = []
-        for own, run in groupby(items, lambda item: _own_conditions(item, shared)):
-            given = hypotheses((), own, markup, ",")
+        for own, run in groupby(items, lambda item: _own(item, shared)):
+            given = _given(own, markup, ",")
             lead = "Also" if blocks else "Then" if opening else "We have"
             chains = [Chain(*_sides(item.finding.statement)) for item in run]
             blocks.append(
@@ -116,17 +124,17 @@ def _theorem(title: str, items: Sequence[Checked], shared: Sequence[Term], marku
 
 
 def _sides(equation: Term) -> tuple[Formula, list[tuple[Formula, str]]]:
-    return formula(equation.args[0]), [(relation("==") + formula(equation.args[1]), "")]
+    return side(equation.args[0]), [(relation("==") + side(equation.args[1]), "")]
 
 
-def _own_conditions(item: Checked, shared: Sequence[Term]) -> list[Term]:
-    return [condition for condition in item.finding.conditions if condition not in shared]
+def _own(item: Checked, shared: Sequence[Term]) -> list[Term]:
+    return [term for term in _assumed(item) if term not in shared]
 
 
 def _item(item: Checked, shared: Sequence[Term], markup: Latex) -> str:
     finding = item.finding
     lead = prose(finding.lead, markup) or "We have"
-    given = hypotheses((), _own_conditions(item, shared), markup, ",")
+    given = _given(_own(item, shared), markup, ",")
     if given and lead.endswith(","):
         lead = sentence(lead, "if", given, "then")
     elif given:

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from verify.report.latex.layout import WIDEST_PIECE, Formula, break_lines, flat, symbol, width
+from verify.report.latex.notation import WIDEST_PIECE, break_lines, flat, width
+from verify.report.notation.layout import Formula, marks
 
 # Room for a relation, an indent and some brackets beside the widest thing that cannot break.
 _MARGIN = 5.0
@@ -19,7 +20,7 @@ def display(formulas: Sequence[Formula], ending: str, line: float) -> str:
     """One display with its punctuation. Several formulas are side by side while they fit."""
     rows: list[Formula] = []
     for formula in _punctuated(formulas, ending):
-        if rows and width(beside := rows[-1] + symbol(r"\qquad ") + formula) <= line:
+        if rows and width(beside := rows[-1] + marks("\N{EM QUAD}") + formula) <= line:
             rows[-1] = beside
         else:
             rows.append(formula)
@@ -36,9 +37,9 @@ def aligned(chains: Sequence[Chain], ending: str, line: float) -> str:
         left + right + 1 <= line or left + WIDEST_PIECE + _MARGIN <= line
     )
     rows = []
-    for (start, links), mark in zip(chains, _marks(len(chains), ending), strict=True):
+    for (start, links), mark in zip(chains, _endings(len(chains), ending), strict=True):
         formulas = [formula for formula, _ in links]
-        formulas[-1] += symbol(mark)
+        formulas[-1] += marks(mark)
         if at_relations:
             leads = [f"{flat(start)} &", *"&" * len(links)]
             own = [lead + _broken(f, line - left) for lead, f in zip(leads, formulas, strict=False)]
@@ -53,13 +54,13 @@ def aligned(chains: Sequence[Chain], ending: str, line: float) -> str:
     return _align(rows)
 
 
-def _marks(count: int, ending: str) -> list[str]:
+def _endings(count: int, ending: str) -> list[str]:
     return [","] * (count - 1) + [ending]
 
 
 def _punctuated(formulas: Sequence[Formula], ending: str) -> list[Formula]:
     return [
-        f + symbol(mark) for f, mark in zip(formulas, _marks(len(formulas), ending), strict=True)
+        f + marks(mark) for f, mark in zip(formulas, _endings(len(formulas), ending), strict=True)
     ]
 
 

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from verify.report.latex import displays, layout, text
+from verify.report.latex import displays, notation, text
 from verify.report.latex.displays import Chain
-from verify.report.latex.layout import Formula
+from verify.report.notation.layout import Formula
 
 
 class Latex:
@@ -14,7 +14,7 @@ class Latex:
 
     def __init__(self, *, fragment: bool = False, heading: str = "subsection*") -> None:
         self._heading = heading
-        self.line = layout.FRAGMENT_LINE if fragment else layout.DOCUMENT_LINE
+        self.line = notation.FRAGMENT_LINE if fragment else notation.DOCUMENT_LINE
 
     def text(self, words: str) -> str:
         return text.escape(words)
@@ -23,7 +23,7 @@ class Latex:
         return text.code(words)
 
     def inline(self, formula: Formula) -> str:
-        return f"${layout.flat(formula, breakable=True)}$"
+        return f"${notation.flat(formula, breakable=True)}$"
 
     def display(self, formulas: Sequence[Formula], ending: str = "") -> str:
         return f"\n{displays.display(formulas, ending, self.line)}\n"
@@ -61,10 +61,10 @@ class Markdown(Latex):
         return f"<code>{self.text(words)}</code>"
 
     def inline(self, formula: Formula) -> str:
-        return f"${layout.flat(formula)}$"
+        return f"${notation.flat(formula)}$"
 
     def display(self, formulas: Sequence[Formula], ending: str = "") -> str:
-        rows = [r" \\ &\qquad {}".join(layout.break_lines(f, 1.5 * self.line)) for f in formulas]
+        rows = [r" \\ &\qquad {}".join(notation.break_lines(f, 1.5 * self.line)) for f in formulas]
         body = r", \\ &".join(rows)
         return f"\n\n$$\\begin{{aligned}} &{body}{ending} \\end{{aligned}}$$\n\n"
 

@@ -1,317 +1,230 @@
-"""A term of the language in the field's notation."""
+"""A formula as TeX, measured so that its lines can be broken. Lengths are in ems.
 
-import re
-from fractions import Fraction
+Brackets have fixed sizes, so a line may break inside them. What cannot break (a fraction, a root,
+a script) is built only if it fits, and is otherwise written in a form that can.
+"""
 
-from verify.derive.building import without_minus
-from verify.language.printer import is_chain
-from verify.language.terms import BETA, OLS, P, S, Term, compare, make
-from verify.report.latex import layout
-from verify.report.latex.layout import (
-    AT_PRODUCT,
-    AT_RELATION,
-    AT_SUM,
-    AT_WORD,
+from collections.abc import Sequence
+from functools import lru_cache
+
+from verify.language import Term
+from verify.language.printer import CHOICE
+from verify.report.latex.text import ACCENTS_IN_FORMULAS, GREEK, escape
+from verify.report.notation import breaking
+from verify.report.notation.breaking import Piece, deeper
+from verify.report.notation.forms import form
+from verify.report.notation.layout import (
+    ANYWHERE,
+    Either,
+    Fence,
     Formula,
-    fenced,
-    gap,
-    joined,
-    listed,
-    operator,
-    scripted,
-    symbol,
-    words,
-)
-from verify.report.latex.symbols import (
-    ESTIMATORS,
-    FUNCTIONS,
-    INDEXED,
-    column,
-    matrix,
-    name_of,
-    rational,
+    Gap,
+    Glyph,
+    Grid,
+    Node,
+    Ranged,
+    Root,
+    Scripts,
+    Sign,
+    Stack,
+    marks,
 )
 
-# How tightly a form binds. An OPEN form, such as a sum over i or a/b, may end a product only.
-CLAUSE, OR, AND, RELATION, SUM, OPEN, INNER, PRODUCT, SCRIPTED, ATOM = range(10)
-Set = tuple[Formula, int]
-_RELATIONS = {"<": "<", "<=": r"\le", ">": ">", ">=": r"\ge", "==": "=", "!=": r"\ne"}
-_RELATIONS |= {"pd": r"\succ", "psd": r"\succeq"}
-_RANGED = {"sum": r"\sum", "prod": r"\prod", "minimum": r"\min", "maximum": r"\max"}
-_TOP = symbol(r"\top")
+# The narrowest text width of LaTeX's article class, and that of a standalone document.
+FRAGMENT_LINE, DOCUMENT_LINE = 32.5, 37.0
+WIDEST_PIECE = 22.0
+_TALL, _MOST_CELLS, _SCRIPT_SCALE = 3, 10, 0.8
+_BRACKET_SIZES = (("", 0.39), (r"\big", 0.47), (r"\Big", 0.6), (r"\bigg", 0.75), (r"\Bigg", 0.81))
+_COMMANDS = GREEK | {
+    "−": "-",
+    "×": r"\times",
+    "·": r"\cdot",
+    "≤": r"\le",
+    "≥": r"\ge",
+    "≠": r"\ne",
+    "≈": r"\approx",
+    "∈": r"\in",
+    "⊆": r"\subseteq",
+    "≻": r"\succ",
+    "⪰": r"\succeq",
+    "⇔": r"\iff",
+    "⇒": r"\implies",
+    "⊤": r"\top",
+    "∂": r"\partial",
+    "‖": r"\|",
+    "{": r"\{",
+    "}": r"\}",
+    "_": r"\_",
+    "^": r"\wedge",
+    " ": r"\ ",
+    "; ": r";\ ",
+    "\N{EM QUAD}": r"\qquad ",
+}
+_OPERATORS = {"det": r"\det", "min": r"\min", "max": r"\max"}
+_LARGE = {"Σ": r"\sum", "Π": r"\prod"}
+_FONTS = {"bold": r"\mathbf", "blackboard": r"\mathbb"}
+# Upper bounds from Computer Modern, with the space that TeX puts round an operator.
+_WIDTHS = {
+    character: size
+    for size, characters in {
+        0.32: "l.:|[]",
+        0.35: " ",
+        0.4: "it()",
+        0.5: "0123456789/,;cejrs‖*",
+        0.56: "abdgkopqvyzI",
+        0.72: "JLSαφψω",
+        0.8: "wACEFGOPQRTUZ⊤",
+        0.88: "m",
+        1.12: "MW",
+        1.23: "+−×·^",
+        1.34: "=<>≤≥≠∈≻⪰⊆≈",
+        2.1: "\N{EM QUAD}",
+        3.0: "⇔⇒",
+    }.items()
+    for character in characters
+}
 
 
-def formula(term: Term, *, tall: bool = True) -> Formula:
+def formula(term: Term, *, tall: bool = True, at_least: int = CHOICE) -> Formula:
     """The term, with built-up fractions if `tall` and with slashes, for running text, if not."""
-    return _Setter(tall).at(term, CLAUSE)
+    return form(term, has_room if tall else None).leading(at_least)
 
 
-def relation(sign: str) -> Formula:
-    return operator(_RELATIONS[sign], AT_RELATION)
+def has_room(built_up: Stack | Grid) -> bool:
+    cells = max(len(built_up.rows), len(built_up.rows[0])) if isinstance(built_up, Grid) else 1
+    return cells <= _MOST_CELLS and width((built_up,)) <= WIDEST_PIECE
 
 
-def is_alias(term: Term) -> bool:
-    """Whether a definition only renames a symbol, as a(j) does pivot(j), and so needs no name."""
-    renames = term.op == "named" and not term.value.builtin and term.args[0].is_builtin(*INDEXED)
-    return renames and term.args[0].args[1:] == term.args[1:]
+def width(formula: Formula) -> float:
+    return _width(_pieces(formula))
 
 
-def _bracketed(inner: Formula) -> Formula:
-    """Round brackets innermost, then square ones, then braces."""
-    inside = {piece.tex[-1] for piece in inner if piece.tex.endswith(("(", "[", r"\{"))}
-    if "{" in inside or not inside:
-        return fenced(inner)
-    return fenced(inner, r"\{", r"\}") if "[" in inside else fenced(inner, "[", "]")
+def flat(formula: Formula, *, breakable: bool = False) -> str:
+    """The formula on one line. If `breakable`, TeX may break it wherever this module could."""
+    pieces = _pieces(formula)
+    # TeX breaks at operators by itself, and a short formula needs no other places.
+    return _tex(pieces, breakable=breakable and _width(pieces) > WIDEST_PIECE * 2 / 3)
 
 
-class _Setter:
-    def __init__(self, tall: bool) -> None:
-        self.tall = tall
-
-    def at(self, term: Term, at_least: int) -> Formula:
-        found, binding = self.set(term)
-        return found if binding >= at_least else _bracketed(found)
-
-    def set(self, term: Term) -> Set:
-        if term.op in ("named", "external"):
-            return self._named(term)
-        if term.type.kind == "bool":
-            return self._statement(term)
-        return self._arithmetic(term) or self._matrix(term) or self._other(term)
-
-    def call(self, head: Formula, *arguments: Term) -> Set:
-        inner = listed([self.at(argument, CLAUSE) for argument in arguments])
-        return (head + fenced(inner), SCRIPTED + 1) if arguments else (head, ATOM)
-
-    def _raised(self, base: Term, exponent: Formula) -> Set:
-        return scripted(self.at(base, ATOM), sup=exponent), SCRIPTED
-
-    def _row(self, vector: Term) -> Set:
-        literal = vector.args[0] if vector.op == "resize" else vector
-        if literal.op == "vector":
-            return self.call((), *literal.args)
-        return self._raised(vector, _TOP)
-
-    def _product(self, *factors: Set) -> Set:
-        parts: Formula = ()
-        for at, (found, binding) in enumerate(factors):
-            last = at == len(factors) - 1
-            if binding < PRODUCT and not (
-                last and found[0].tex.startswith(tuple(_RANGED.values()))
-            ):
-                found, binding = _bracketed(found), ATOM
-            if at and re.match(r"\d|\\frac\{\d+\}", found[0].tex):
-                parts += operator(r"\cdot", AT_PRODUCT)
-            elif at:
-                # A break inside a monomial, as in 2kλ, is a last resort.
-                in_monomial = len(found) == 1 and not re.search(r"[)\]]|\\\}", parts[-1].tex)
-                parts += gap(layout.ANYWHERE if in_monomial else AT_PRODUCT, r"\times")
-            parts += found
-        return parts, min(binding, PRODUCT)
-
-    def quotient(self, top: Term, bottom: Term) -> Set:
-        small = _Setter(tall=False)
-        built = layout.fraction(small.at(top, CLAUSE), small.at(bottom, CLAUSE))
-        if self.tall and built:
-            return built, PRODUCT
-        slash = gap(AT_SUM) + symbol("/")
-        return self.at(top, INNER) + slash + self.at(bottom, SCRIPTED), OPEN
-
-    def _arithmetic(self, term: Term) -> Set | None:
-        if size := without_minus(term):
-            return symbol("-") + self.at(size, OPEN), SUM
-        match term.op, term.args:
-            case "num", _:
-                return self._number(term.value)
-            case (("add" | "sub"), (left, right)):
-                sign = operator("+" if term.op == "add" else "-", AT_SUM)
-                first = self.at(left, OPEN if left.op == "if" else SUM)
-                return first + sign + self.at(right, OPEN), SUM
-            case (("mul" | "matmul"), (left, right)):
-                return self._product(self.set(left), self.set(right))
-            case "div", (top, bottom) if top.type.is_scalar:
-                return self.quotient(top, bottom)
-            case "div", (top, bottom):
-                return self.at(top, PRODUCT) + symbol("/") + self.at(bottom, SCRIPTED), OPEN
-            case "pow", (base, exponent):
-                return self._raised(base, formula(exponent, tall=False))
-            case "sqrt", (inner,):
-                if inner.op == "var" and inner.name == "sigma2":
-                    return symbol(r"\sigma"), ATOM
-                return layout.root(self.at(inner, CLAUSE)), PRODUCT
-            case "abs", (inner,):
-                return fenced(self.at(inner, CLAUSE), "|", "|"), ATOM
-            case op, (function, start, stop) if op in _RANGED:
-                index, body = function.args
-                low, name, high = (formula(t, tall=False) for t in (start, index, _before(stop)))
-                below, above = name + symbol("=") + low, high
-                if op in ("minimum", "maximum"):
-                    below, above = joined([low, name, high], relation("<=")), ()
-                sign = layout.big_operator(_RANGED[op], below, above, tall=self.tall)
-                return sign + gap(layout.ANYWHERE) + self.at(body, OPEN), OPEN
-        return None
-
-    def _number(self, value: Fraction) -> Set:
-        found = rational(value, tall=self.tall)
-        written = {piece.tex.strip() for piece in found}
-        if written & {"+", "-", "/"}:
-            return found, OPEN if "/" in written else SUM
-        return found, PRODUCT if re.search(r"[\\^]", layout.flat(found)) else ATOM
-
-    def _matrix(self, term: Term) -> Set | None:
-        match term.op, term.args:
-            case "dot", (left, right):
-                for axis, vector in ((left, right), (right, left)):
-                    if axis.op == "pc" and vector in (BETA, OLS):
-                        return _indexed(
-                            r"\alpha" if vector is BETA else r"\hat\alpha", axis.args[0]
-                        )
-                return self._product(self._row(left), self.set(right))[0], INNER
-            case "outer", (left, right):
-                return self._product(self.set(left), self._row(right))
-            case "transpose", (inner,):
-                return self._raised(inner, _TOP)
-            case "inv", (inner,):
-                return self._raised(inner, symbol("-1"))
-            case "identity", _:
-                return symbol("I"), ATOM
-            case "ones", _:
-                return symbol(r"\mathbf{1}"), ATOM
-            case "zero", _:
-                return symbol("0"), ATOM
-            case (("lam" | "pc" | "unit"), (index, *_)):
-                return _indexed(INDEXED[term.op], index)
-            case "krylov", (columns, square, start):
-                head = _indexed("K", columns)[0]
-                if start.is_builtin("s"):
-                    return (head, ATOM) if square is S else self.call(head, square)
-                return self.call(head, square, start)
-            case "vector", entries:
-                return column([formula(entry, tall=False) for entry in entries]), SCRIPTED
-            case "matrix", rows:
-                table = [[formula(entry, tall=False) for entry in row.args] for row in rows]
-                return matrix(table, tall=self.tall), ATOM
-            case "resize", (inner, *_):
-                return self.set(inner)
-        return None
-
-    def _other(self, term: Term) -> Set:
-        match term.op, term.args:
-            case "var", _:
-                if term is OLS:
-                    return symbol(r"\hat\beta"), ATOM
-                return name_of(term.name), SCRIPTED if term.name == "sigma2" else ATOM
-            case "qstar", _:
-                return scripted(symbol("q"), sup=symbol("*")), SCRIPTED
-            case "if", (test, first, second):
-                rows = [
-                    [formula(first, tall=False), words("if") + formula(test, tall=False)],
-                    [formula(second, tall=False), words("otherwise")],
-                ]
-                cases = layout.grid(rows, "cases") if self.tall else None
-                chosen = self.at(first, OR) + words("if") + self.at(test, OR)
-                spelled = chosen + symbol(",") + words("else") + self.at(second, CLAUSE)
-                return (cases, SUM) if cases else (spelled, CLAUSE)
-            case "guard", (test, inner):
-                return self.at(inner, OR) + words("where") + self.at(test, OR), CLAUSE
-            case "call", (head, *arguments):
-                name = (head.args[0] if head.op == "lambda" else head).name
-                return self.call(name_of(name), *arguments)
-        return self.call(_upright(term.op), *term.args)
-
-    def _named(self, term: Term) -> Set:
-        arguments = term.args[1:] if term.op == "named" else term.args
-        name = term.name
-        if is_alias(term):
-            return self.set(term.args[0])
-        if term.op == "external" or not term.value.builtin:
-            return self.call(name_of(name), *arguments)
-        match name, arguments:
-            case "norm2", (vector, metric) if metric not in (S, make("inv", S)):
-                return self.set(term.args[0])
-            case (("norm" | "norm2"), (vector, *metrics)):
-                bars = fenced(self.at(vector, CLAUSE), r"\|", r"\|")
-                sub = formula(metrics[0], tall=False) if metrics else ()
-                sup = symbol("2") if name == "norm2" else ()
-                return (scripted(bars, sub=sub, sup=sup), SCRIPTED) if sub or sup else (bars, ATOM)
-            case "diff", (function, variable):
-                top = symbol(r"\partial")
-                sign = layout.fraction(top, top + formula(variable)) if self.tall else None
-                sign = sign or scripted(top, sub=formula(variable))
-                return sign + gap(layout.ANYWHERE) + self.at(function, SCRIPTED), OPEN
-            case "proj", (space, metric):
-                sub, sup = formula(space, tall=False), formula(metric, tall=False)
-                return scripted(symbol("P"), sub=sub, sup=sup), SCRIPTED
-            case _, (index,) if name in INDEXED:
-                return _indexed(INDEXED[name], index)
-            case _ if name in ESTIMATORS:
-                label = symbol(rf"\mathrm{{{ESTIMATORS[name].superscript}}}")
-                if name in ("pls", "pcr"):
-                    sub = formula(arguments[0], tall=False)
-                    return scripted(symbol(r"\hat\beta"), sub=sub, sup=label), SCRIPTED
-                head = scripted(symbol(r"\hat\beta"), sup=label)
-                return self.call(head, *arguments) if arguments else (head, SCRIPTED)
-        return self.call(_upright(name), *arguments)
-
-    def _statement(self, term: Term) -> Set:
-        match term.op, term.args:
-            case "compare", (left, right):
-                return self.at(left, SUM) + relation(term.value) + self.at(right, SUM), RELATION
-            case "and", (first, *rest) if is_chain(term):
-                links = [relation(link.value) + self.at(link.args[1], SUM) for link in rest]
-                return sum(links, self.at(first, RELATION)), RELATION
-            case "and", (bound, rest) if rest.op == "implies" and _attains(rest.args[1], bound):
-                attained = symbol(",") + words("with equality if") + self.at(rest.args[0], AND)
-                return self.at(bound, RELATION) + attained, CLAUSE
-            case (("and" | "or"), ()):
-                return symbol(rf"\text{{{'true' if term.op == 'and' else 'false'}}}"), ATOM
-            case (("and" | "or"), parts):
-                binding = AND if term.op == "and" else OR
-                between = words(term.op, wide=self.tall)
-                return joined([self.at(part, RELATION) for part in parts], between), binding
-            case "not", (inner,):
-                return symbol(r"\text{not }") + self.at(inner, ATOM), RELATION
-            case (("implies" | "iff"), (left, right)):
-                arrow = operator(f"\\{term.op}", AT_WORD)
-                return self.at(left, OR) + arrow + self.at(right, OR), CLAUSE
-            case (("pd" | "psd"), (square,)):
-                return self.at(square, SUM) + relation(term.op) + symbol("0"), RELATION
-            case "within", (inner, space):
-                span = _upright("span")
-                if inner.type.kind == "vector":
-                    member = self.at(inner, SUM) + operator(r"\in", AT_RELATION)
-                else:
-                    member = self.call(span, inner)[0] + operator(r"\subseteq", AT_RELATION)
-                return member + self.call(span, space)[0], RELATION
-            case (("all" | "any"), (function, start, stop)):
-                index, body = function.args
-                ends = [formula(t, tall=False) for t in (start, index, _before(stop))]
-                span = joined(ends, relation("<="))
-                if start.op == "num" and start.value == 1 and _before(stop) is P:
-                    span = formula(index)
-                scope = words("for all" if term.op == "all" else "for some")
-                return self.at(body, RELATION) + scope + span, CLAUSE
-        return self._other(term)
+def break_lines(formula: Formula, room: float) -> list[str]:
+    lines = breaking.break_lines(_pieces(formula), room)
+    return [f"{carried} {_tex(line)}".strip() for carried, line in lines]
 
 
-def _attains(equation: Term, bound: Term) -> bool:
-    is_bound = bound.op == "compare" and bound.value in ("<=", ">=")
-    return is_bound and equation is compare(bound.args[0], "==", bound.args[1])
+def _width(pieces: Sequence[Piece]) -> float:
+    return sum(piece.width for piece in pieces)
 
 
-def _upright(name: str) -> Formula:
-    return symbol(FUNCTIONS[name]) if name in FUNCTIONS else name_of(name)
+def _height(pieces: Sequence[Piece]) -> int:
+    return max((piece.height for piece in pieces), default=0)
 
 
-def _indexed(letter: str, index: Term) -> Set:
-    # A script inside a subscript, as in w_{q^*}, does not stop a superscript from following.
-    return scripted(symbol(letter), sub=formula(index, tall=False)), ATOM
+def _tex(pieces: Sequence[Piece], *, breakable: bool = False) -> str:
+    parts = [""]
+    for piece in pieces:
+        is_place = breakable and (not piece.text or piece.text.startswith(r"\text{ "))
+        if text := piece.text + r"\allowbreak " * is_place:
+            _, backslash, command = parts[-1].rpartition("\\")
+            parts.append(" " * bool(backslash and command.isalpha() and text[0].isalpha()) + text)
+    return "".join(parts).strip()
 
 
-def _before(stop: Term) -> Term:
-    """The last index of a range, as a person writes it: p for p + 1, and q - 2 for q - 1."""
-    if stop.op in ("add", "sub") and stop.args[1].op == "num":
-        shift = stop.args[1].value * (1 if stop.op == "add" else -1) - 1
-        base = stop.args[0]
-        return base if shift == 0 else base + shift if shift > 0 else base - (-shift)
-    return stop - 1
+def _measure(text: str) -> float:
+    return sum(_WIDTHS.get(c, 0.96 if c.isupper() else 0.64) for c in text)
+
+
+def _pieces(formula: Formula, *, in_script: bool = False) -> list[Piece]:
+    found: list[Piece] = []
+    for node in formula:
+        if isinstance(node, Scripts):
+            found[-1:] = _scripted(found[-1], node)
+        else:
+            found += _node(node, in_script)
+    return found
+
+
+def _node(node: Node, in_script: bool) -> list[Piece]:
+    match node:
+        case Glyph():
+            return [_glyph(node, in_script)]
+        case Sign(text, cost) if len(text) == 1:
+            # TeX puts no space round an operator in a script.
+            size = min(_measure(text), 0.8) if in_script else _measure(text)
+            return [Piece(f" {_COMMANDS.get(text, text)} ", size, cost)]
+        case Sign(text, cost, wide):
+            tex = rf"\quad\text{{{text}}}\quad " if wide else rf"\text{{ {text} }}"
+            return [Piece(tex, _measure(text) + (2.6 if wide else 0.7), cost)]
+        case Gap(cost, between_factors):
+            return [Piece("", 0, cost, r"\times" * between_factors)]
+        case Fence(inner, pair):
+            return _fenced(_pieces(inner, in_script=in_script), pair)
+        case Either(typeset, _):
+            return _pieces(typeset, in_script=in_script)
+        case Root(inner):
+            pieces = _pieces(inner)
+            if _width(pieces) + 1 > WIDEST_PIECE:
+                return _pieces((Fence(inner), Scripts(sup=marks("1/2"))))
+            tex, size = rf"\sqrt{{{_tex(pieces)}}}", _width(pieces) + 1.06
+            return [Piece(tex, size, height=max(1, _height(pieces)))]
+        case Ranged(sign, limits, tall):
+            large = Piece(_LARGE[sign.text], 1.45) if sign.text in _LARGE else _glyph(sign, False)
+            beside, *rest = _scripted(large, limits)
+            if rest or not tall:
+                return [beside, *rest]
+            size = max(beside.width - large.width, large.width) + 0.34
+            return [Piece(beside.text + " ", size, height=_TALL)]
+        case Stack(top, bottom):
+            above, below = _pieces(top), _pieces(bottom)
+            size = max(_width(above), _width(below)) + 0.25
+            return [Piece(rf"\frac{{{_tex(above)}}}{{{_tex(below)}}}", size, height=_TALL)]
+        case Grid(rows, kind):
+            size = 1.2 + sum(max(map(width, column)) + 1 for column in zip(*rows, strict=True))
+            body = r" \\ ".join(" & ".join(map(flat, row)) for row in rows)
+            return [Piece(rf"\begin{{{kind}}} {body} \end{{{kind}}}", size, height=_TALL + 1)]
+    raise TypeError(f"scripts need something to go on: {node}")
+
+
+@lru_cache(maxsize=1024)
+def _glyph(glyph: Glyph, in_script: bool) -> Piece:
+    text, size = glyph.text, _measure(glyph.text)
+    if glyph.style != "word":
+        tex = _COMMANDS.get(text, text)
+        tex = f"{_FONTS[glyph.style]}{{{tex}}}" if glyph.style in _FONTS else tex
+    elif text.isascii():
+        upright = r"\mathrm" if in_script and text.isupper() else r"\operatorname"
+        tex, size = _OPERATORS.get(text) or f"{upright}{{{escape(text)}}}", size + 0.3
+    else:
+        # A letter with no glyph is set as its code.
+        tex, size = rf"\text{{\textup{{{escape(text)}}}}}", 5.0 * len(text)
+    if glyph.accent:
+        is_command = glyph.style == "plain" and text.islower() and tex.startswith("\\")
+        tex = ACCENTS_IN_FORMULAS[glyph.accent] + (tex if is_command else f"{{{tex}}}")
+    return Piece(tex, size)
+
+
+def _fenced(inner: Sequence[Piece], pair: str) -> list[Piece]:
+    level = min(_height(inner), len(_BRACKET_SIZES) - 1)
+    command, size = _BRACKET_SIZES[level]
+    size += 0.14 * (pair in ("‖‖", "{}"))
+    opening, closing = (
+        Piece((command and command + side) + _COMMANDS.get(mark, mark), size)._replace(
+            height=1 if level < 2 else level + 1
+        )
+        for side, mark in zip("lr", pair, strict=True)
+    )
+    # Even a run of brackets with nothing between them must be able to break.
+    edge = [Piece("", 0, ANYWHERE * 10)] * (_width(inner) > WIDEST_PIECE / 2)
+    return [opening, *edge, *deeper(inner), *edge, closing]
+
+
+def _scripted(base: Piece, scripts: Scripts) -> list[Piece]:
+    """Scripts too wide for their place follow in brackets, as in x^(...)."""
+    written = {"_": scripts.sub, "^": scripts.sup}
+    small = {mark: _pieces(script, in_script=True) for mark, script in written.items() if script}
+    extra = _SCRIPT_SCALE * max(map(_width, small.values()))
+    if extra > WIDEST_PIECE / 2:
+        after = (_pieces((Glyph(mark), Fence(written[mark]))) for mark in small)
+        return [base, *(piece for script in after for piece in script)]
+    groups = ((mark, _tex(script)) for mark, script in small.items())
+    tex = "".join(mark + (text if len(text) == 1 else f"{{{text}}}") for mark, text in groups)
+    return [base._replace(text=base.text + tex, width=base.width + extra + 0.06)]

@@ -7,18 +7,22 @@ from typing import TYPE_CHECKING
 
 from verify.checking.result import Result
 from verify.report.latex.claims import Statements
+from verify.report.latex.glossary import renamings
 from verify.report.latex.markup import Markdown, paragraphs
+from verify.report.notation.symbols import one_notation
 
 if TYPE_CHECKING:
     from verify.derive.derivation import Derivation
 
 
+@one_notation
 def claims_markdown(results: Sequence[Result]) -> str:
     statements = Statements(results, Markdown())
-    return paragraphs(*map(statements.with_evidence, results))
+    return paragraphs(*map(statements.with_evidence, results), renamings(statements.markup))
 
 
+@one_notation
 def derivation_markdown(derivation: Derivation) -> str:
     from verify.report.latex.derivation import theory
 
-    return theory(derivation, Markdown())
+    return paragraphs(theory(derivation, Markdown()), renamings(Markdown()))

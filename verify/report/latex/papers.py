@@ -13,10 +13,11 @@ from verify.derive.outline import Outline
 from verify.files import write_file
 from verify.language import ClaimFile, Entry
 from verify.report.latex.claims import Statements
-from verify.report.latex.derivation import terms_of, theory
+from verify.report.latex.derivation import theory
 from verify.report.latex.document import TexFailure, compile_pdf, document
 from verify.report.latex.markup import Latex, paragraphs
 from verify.report.latex.sentences import note
+from verify.report.notation.symbols import one_notation
 from verify.report.paper_figures import write_sections
 from verify.report.prose import counted
 
@@ -68,17 +69,31 @@ def write_report(results: Results, folder: Path) -> list[Path]:
 
 def report_document(results: Results, figures: dict[str, str]) -> str:
     """`figures` holds the LaTeX of each paper's figures and tables."""
+    derived = {folder: list(_derivations(folder)) for folder in _DERIVED}
+    return _document(results, figures, derived)
+
+
+def _derivations(folder: str) -> Iterator[tuple[str, Derivation]]:
+    for title, estimator, where, sections in _DERIVED[folder]:
+        outline = Outline(estimator, where, (), ())
+        yield title, work_out(outline, [t for t in outline.tasks() if t.section in sections])
+
+
+@one_notation
+def _document(
+    results: Results, figures: dict[str, str], derived: dict[str, list[tuple[str, Derivation]]]
+) -> str:
     report = _Report(results)
     body = paragraphs(
         r"\section{Druilhet and Mom}",
         *report.files("druilhet-mom"),
-        *report.derivations("druilhet-mom"),
+        *report.derivations(derived["druilhet-mom"]),
         figures["druilhet-mom"],
         r"\clearpage\section{The conjecture}",
         *report.files("conjecture"),
         r"\section{Chen and Emura}",
         *report.files("chen-emura"),
-        *report.derivations("chen-emura"),
+        *report.derivations(derived["chen-emura"]),
         figures["chen-emura"],
         r"\clearpage\section{Errata}",
         _ERRATA,
@@ -88,15 +103,14 @@ def report_document(results: Results, figures: dict[str, str]) -> str:
         r"\appendix\section{Lemmas}",
         *report.files("lemmas"),
     )
-    derived = [term for derivation in report.derived for term in terms_of(derivation)]
+    closing = paragraphs(r"\section{What is assumed}", report.statements.appendix())
     opening = paragraphs(
         r"\section{Summary}",
         _INTRODUCTION,
         report.summary(),
         r"\section{Notation}",
-        report.statements.notation(*derived),
+        report.statements.notation(),
     )
-    closing = paragraphs(r"\section{What is assumed}", report.statements.appendix())
     return document(paragraphs(opening, body, closing), _TITLE, contents=True)
 
 
@@ -114,7 +128,6 @@ class _Report:
     def __init__(self, results: Results) -> None:
         self.results = results
         self.markup = Latex(heading="subsubsection*")
-        self.derived: list[Derivation] = []
         self._places = {e.name: _place(e, file) for file in results.files for e in file.entries}
         self.statements = Statements(self.placed(*_PAPERS, "conjectures", "lemmas"), self.markup)
 
@@ -128,16 +141,14 @@ class _Report:
             if own := [result for result in here if result.name in names]:
                 yield rf"\subsection{{{self.markup.text(file.title)}}}"
                 self.statements.forget_definitions()
+                self.statements.speak_of(own[0].claim)
                 yield note(file.note, own[0].claim, self.markup)
                 yield from map(self.statements.with_evidence, own)
 
-    def derivations(self, folder: str) -> Iterator[str]:
-        for title, estimator, where, sections in _DERIVED[folder]:
-            outline = Outline(estimator, where, (), ())
-            tasks = [task for task in outline.tasks() if task.section in sections]
-            self.derived.append(work_out(outline, tasks))
+    def derivations(self, derived: list[tuple[str, Derivation]]) -> Iterator[str]:
+        for title, derivation in derived:
             yield rf"\subsection{{{title}}}"
-            yield theory(self.derived[-1], self.markup)
+            yield theory(derivation, self.markup)
 
     def summary(self) -> str:
         listed = [r for r in self.placed(*_PAPERS) if not r.name.startswith("lemmas/")]

@@ -4,19 +4,21 @@ import re
 from collections.abc import Sequence
 
 from verify.derive.findings import Prose
-from verify.derive.statements import as_written
 from verify.errors import InputError
 from verify.language import Claim, Term, parse_expression
 from verify.language.definitions import builtin_definitions, read_definitions
 from verify.language.elaborate import Elaborator, Scope
 from verify.language.functions import labelled
-from verify.language.terms import variable
-from verify.report.latex import layout
+from verify.language.printer import BINDING
+from verify.language.terms import MIRRORED, as_written, compare, conjuncts, variable
+from verify.language.typing_rules import BOOL, INT
 from verify.report.latex.displays import Chain
-from verify.report.latex.layout import AT_RELATION, Formula, operator, scripted, symbol, width
 from verify.report.latex.markup import Latex
-from verify.report.latex.notation import formula, is_alias, relation
+from verify.report.latex.notation import formula, width
 from verify.report.latex.text import paragraphs
+from verify.report.notation import layout
+from verify.report.notation.forms import form, is_alias, relation
+from verify.report.notation.layout import Formula, Glyph, Scripts, marks
 from verify.report.prose import listed
 
 # A condition wider than this is displayed.
@@ -25,6 +27,11 @@ _WIDEST_INLINE = 17
 
 def math(term: Term, markup: Latex) -> str:
     return markup.inline(formula(term, tall=False))
+
+
+def side(term: Term) -> Formula:
+    """As one side of a relation."""
+    return formula(term, at_least=BINDING["compare"] + 1)
 
 
 def prose(parts: Prose, markup: Latex) -> str:
@@ -51,21 +58,29 @@ def _quoted(text: str, claim: Claim, markup: Latex) -> str:
 def hypotheses(
     variables: Sequence[Term], conditions: Sequence[Term], markup: Latex, ending: str
 ) -> str:
-    """`k > 0, x in R^p and ...`, with its closing punctuation; empty if there are none."""
+    """`q in Z, k > 0, x in R^p and ...`, with its closing punctuation; empty if there are none.
+
+    Only a real number that a condition speaks of goes without its domain.
+    """
+    # The parser adds that a size is at least 1, which a chain such as 1 <= q <= p may say already.
+    links = (t for c in conditions for t in conjuncts(c) if t.op == "compare" and t is not c)
+    said = {compare(link.args[1], MIRRORED[link.value], link.args[0]) for link in links}
+    conditions = [condition for condition in conditions if condition not in said]
     mentioned = set(as_written(*conditions))
-    domains = [v for v in variables if v.type.sizes or v not in mentioned]
+    integers = [v for v in variables if v.type == INT]
+    domains = [v for v in variables if v.type != INT and (v.type.sizes or v not in mentioned)]
     short = [c for c in conditions if width(formula(c, tall=False)) <= _WIDEST_INLINE]
     # A size is introduced before the matrix that has it, and a vector before what is asked of it.
     early = [c for c in short if c.free.isdisjoint(domains)]
 
     def stated(condition: Term) -> str:
-        shown = formula(condition, tall=False)
-        is_loose = (
-            condition.op in ("or", "implies", "iff", "if") and len([*conditions, *domains]) > 1
-        )
-        return markup.inline(layout.fenced(shown) if is_loose else shown)
+        is_alone = len([*integers, *conditions, *domains]) == 1
+        at_least = BINDING[condition.op if condition.op in ("all", "any") else "and"]
+        shown = form(condition)
+        return markup.inline(shown.formula if is_alone else shown.leading(at_least))
 
     items = [
+        *([markup.inline(_domain(*integers))] if integers else []),
         *map(stated, early),
         *(markup.inline(_domain(v)) for v in domains),
         *(stated(c) for c in short if c not in early),
@@ -77,21 +92,25 @@ def hypotheses(
     return (", ".join(items) + " and" if items else "") + "and".join(displays)
 
 
-def _domain(name: Term) -> Formula:
-    sizes = [formula(size, tall=False) for size in name.type.sizes]
-    numbers = symbol(r"\mathbb{Z}" if name.type.kind == "int" else r"\mathbb{R}")
-    space = scripted(numbers, sup=layout.joined(sizes, symbol(r"\times"))) if sizes else numbers
-    return formula(name) + operator(r"\in", AT_RELATION) + space
+def _domain(*alike: Term) -> Formula:
+    kind, sizes = alike[0].type
+    numbers = Glyph("Z" if kind == "int" else "R", "blackboard")
+    factors = [form(size).leading(BINDING["mul" if len(sizes) > 1 else "add"]) for size in sizes]
+    space = (numbers, Scripts(sup=layout.joined(factors, marks("×")))) if sizes else (numbers,)
+    return layout.listed(list(map(formula, alike))) + relation("in") + space
 
 
 def sentence(*parts: str) -> str:
     """The parts with spaces between them, except round a display."""
-    return re.sub(r" *\n *", "\n", " ".join(filter(None, parts)))
+    text = ""
+    for part in filter(None, parts):
+        text += " " * bool(text and text[-1] != "\n" and part[0] != "\n") + part
+    return text
 
 
-def definition(named: Term, claim: Claim) -> tuple[Term, Term]:
+def definition(named: Term, claim: Claim | None = None) -> tuple[Term, Term]:
     """The two sides of a definition, in its own parameters and not at this use of it."""
-    lets = read_definitions(claim.let)
+    lets = read_definitions(claim.let if claim else ())
     found = (builtin_definitions() if named.value.builtin else lets).get(named.name)
     if found is None or len(found.parameters) != len(named.args) - 1:
         return named, named.args[0]
@@ -104,7 +123,7 @@ def definition(named: Term, claim: Claim) -> tuple[Term, Term]:
     pairs = zip(found.parameters, named.args[1:], strict=True)
     local = {name: variable(name, given.type.kind, *given.type.sizes) for name, given in pairs}
     elaborator = Elaborator(lets, {})
-    elaborator.variables = {v.name: v for v in claim.variables}
+    elaborator.variables = {v.name: v for v in claim.variables} if claim else {}
     try:
         scope = Scope(found.source, {named.name: use, **local}, (found,))
         return use(*local.values()), elaborator.term(found.body, scope)
@@ -116,25 +135,31 @@ def definition(named: Term, claim: Claim) -> tuple[Term, Term]:
 def own_definitions(claim: Claim, *terms: Term) -> list[tuple[Term, Term]]:
     """The user's definitions that the terms rest on, each after those that it uses."""
     found: dict[str, tuple[Term, Term]] = {}
-    entered: set[str] = set()
+    entered: set[Term] = set()
 
-    def visit(*inside: Term) -> None:
+    def visit(within: tuple[str, ...], *inside: Term) -> None:
         for term in as_written(*inside):
-            if term.op == "named" and not term.value.builtin and term.name not in entered:
-                entered.add(term.name)
-                sides = definition(term, claim)
-                visit(sides[1])
-                if not is_alias(term):
-                    found[term.name] = sides
+            is_own = term.op == "named" and not term.value.builtin and not is_alias(term)
+            if is_own and term.name not in within and term not in entered:
+                entered.add(term)
+                # Each use is read anew, and two may come to different formulas.
+                left, right = definition(term, claim)
+                visit((*within, term.name), right)
+                found.setdefault(f"{left} = {right}", (left, right))
 
-    visit(*terms)
+    visit((), *terms)
     return list(found.values())
+
+
+def equation(left: Term, right: Term) -> Formula:
+    if right.type == BOOL:
+        return formula(left) + relation("iff") + formula(right, at_least=BINDING["iff"] + 1)
+    return formula(left) + relation("==") + formula(right)
 
 
 def equations(pairs: Sequence[tuple[Term, Term]], markup: Latex, ending: str) -> str:
     """Displayed definitions, side by side while they fit."""
-    shown = [formula(left) + relation("==") + formula(right) for left, right in pairs]
-    return markup.display(shown, ending)
+    return markup.display([equation(*pair) for pair in pairs], ending)
 
 
 def chained(steps: Sequence[tuple[Term, str]], markup: Latex, ending: str) -> str:
@@ -154,8 +179,8 @@ def chained(steps: Sequence[tuple[Term, str]], markup: Latex, ending: str) -> st
 def _chain(group: Sequence[tuple[Term, str]]) -> Chain:
     first, reason = group[0]
     if first.op in ("pd", "psd"):
-        return Chain(formula(first.args[0]), [(relation(first.op) + symbol("0"), reason)])
+        return Chain(side(first.args[0]), [(relation(first.op) + marks("0"), reason)])
     if first.op != "compare":
         return Chain((), [(formula(first), reason)])
-    links = [(relation(step.value) + formula(step.args[1]), why) for step, why in group]
-    return Chain(formula(first.args[0]), links)
+    links = [(relation(step.value) + side(step.args[1]), why) for step, why in group]
+    return Chain(side(first.args[0]), links)

@@ -24,6 +24,13 @@ GREEK = _table(r"""
     υ \upsilon  φ \varphi  χ \chi  ψ \psi  ω \omega  Γ \Gamma  Δ \Delta  Θ \Theta  Λ \Lambda
     Ξ \Xi  Π \Pi  Σ \Sigma  Υ \Upsilon  Φ \Phi  Ψ \Psi  Ω \Omega
 """) | {c: rf"\mathrm{{{t}}}" for c, t in zip("ΑΒΕΖΗΙΚΜΝΟΡΤΧ", "ABEZHIKMNOPTX", strict=True)}
+ACCENTS_IN_FORMULAS = dict(
+    zip(
+        "\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030c",
+        [r"\acute", r"\hat", r"\tilde", r"\bar", r"\breve", r"\dot", r"\ddot", r"\check"],
+        strict=True,
+    )
+)
 _SYMBOLS = _table(r"""
     < {<}  > {>}  | |  \ \backslash  { \{  } \}  ~ {\sim}  − {-}  ≤ {\le}  ≥ {\ge}  ≠ {\ne}
     ≈ {\approx}  × {\times}  · {\cdot}  ± {\pm}  ÷ {\div}  ∞ \infty  √ \surd  ∑ \Sigma  ∏ \Pi
@@ -43,6 +50,7 @@ _SPELLINGS = (
     | {"$": r"\textup{\char36}", "^": r"\^{}", '"': r"\texttt{\char34}", "£": r"\textit{\char36}"}
     | {"–": "--{}", "—": "---{}", "‘": "{`}", "’": "{'}", "“": "{``}", "”": "{''}", "‐": "-"}
 )
+_GREEK_IN_TEXT = {_SPELLINGS[letter]: tex for letter, tex in GREEK.items()}
 # The longest run of characters that is left with no place to break a line.
 _LONGEST_WORD = 18
 _BREAK = r"\allowbreak{}"
@@ -110,8 +118,6 @@ def _character(character: str) -> str:
 
 
 def _accented(letter: str, mark: str) -> str:
-    greek = re.fullmatch(r"\\ensuremath\{(.*)\}", letter)
-    accent = {"^": "hat", "~": "tilde", "=": "bar", "'": "acute", '"': "ddot"}.get(_ACCENTS[mark])
-    if greek and accent:
-        return rf"\ensuremath{{\{accent}{{{greek[1]}}}}}"
+    if letter in _GREEK_IN_TEXT and mark in ACCENTS_IN_FORMULAS:
+        return rf"\ensuremath{{{ACCENTS_IN_FORMULAS[mark]}{{{_GREEK_IN_TEXT[letter]}}}}}"
     return f"\\{_ACCENTS[mark]}{{{letter}}}"

@@ -17,6 +17,7 @@ _LATEX_WIDTH, _FRAGMENT_WIDTH = 88, 76
 """Characters in a line of a table, with two for each gap: on our page, and on a narrower one."""
 _WIDEST = 3
 _LONGEST_CELL = 36
+_DIGITS_IN_A_RUN = 25
 
 
 class Figure(str):
@@ -93,9 +94,12 @@ def _in_markdown(text: str) -> str:
     return Markdown().code(text) if isinstance(text, Code) else Markdown().text(text)
 
 
-def _mathematics(number: str) -> str:
-    number = number.replace("*", "{}^{*}")
-    return re.sub(r"e\+?(-?\d+)", r"\\times10^{\1}", number.replace("inf", r"\infty"))
+def _mathematics(number: str, place_to_break: str = "") -> str:
+    digits, _, exponent = number.removesuffix("*").partition("e")
+    runs = (digits[at : at + _DIGITS_IN_A_RUN] for at in range(0, len(digits), _DIGITS_IN_A_RUN))
+    size = {"inf": r"\infty", "-inf": r"-\infty"}.get(digits) or place_to_break.join(runs)
+    power = rf"\times10^{{{int(exponent)}}}" if exponent else ""
+    return size + power + "{}^{*}" * number.endswith("*")
 
 
 def _typeset_length(cell: str) -> int:
@@ -120,7 +124,7 @@ def _longtable(columns: list[Sequence[str]], caption: str) -> str:
         if not isinstance(text, Figure):
             return code(text) if isinstance(text, Code) else escape(text)
         sign = r"\phantom{-}" * (hang and not text.startswith("-"))
-        breakable = re.sub(r"(\d{25})(?=\d)", r"\1\\allowbreak ", _mathematics(text))
+        breakable = _mathematics(text, r"\allowbreak ")
         return f"${sign}{breakable}$"
 
     wrapped = rf"p{{{_LONGEST_CELL / 2}em}}"

@@ -1,0 +1,1 @@
+"""Terms in the field's notation, as a layout that the terminal and LaTeX each render."""
