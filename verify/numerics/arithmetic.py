@@ -115,7 +115,8 @@ class Balls:
     def extreme(self, op: str, first: Number, second: Number) -> Number:
         return arb(first).min(second) if op == "min" else arb(first).max(second)
 
-    def require_room(self, rows: int, columns: int) -> None:
+    @staticmethod
+    def require_room(rows: int, columns: int) -> None:
         if rows * columns > MAX_DENSE_ENTRIES:
             raise TooLarge(
                 f"this needs a full {rows:,} × {columns:,} matrix in high precision; "
@@ -166,7 +167,8 @@ class Floats:
     def extreme(self, op: str, first: Number, second: Number) -> Number:
         return np.minimum(first, second) if op == "min" else np.maximum(first, second)
 
-    def require_room(self, rows: int, columns: int) -> None:
+    @staticmethod
+    def require_room(rows: int, columns: int) -> None:
         if rows * columns > 10 * MAX_DENSE_ENTRIES:
             raise TooLarge(f"this needs a full {rows:,} × {columns:,} matrix for every sample")
 

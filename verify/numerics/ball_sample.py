@@ -1,5 +1,7 @@
 """An exact model's spectrum and estimates, as balls at one precision."""
 
+from collections.abc import Iterator
+from contextlib import closing
 from functools import cached_property, partial
 
 import numpy as np
@@ -8,16 +10,19 @@ from flint import arb
 from verify.data.columns import Array
 from verify.numerics.arithmetic import Balls, MorePrecision, Undefined, dot, filled, to_balls
 from verify.numerics.krylov import Krylov
-from verify.numerics.limits import MAX_REFITS, TooLarge
+from verify.numerics.limits import check_refits
 from verify.numerics.model import Model
 from verify.numerics.sample import Fold, Sample
+
+_ENTRIES_KEPT_IN_FOLDS = 1_000_000
+"""About 200 MB. Folds are read again by each estimator, and at each step of a minimiser."""
 
 
 class BallSample(Sample):
     numbers: Balls
 
     def __init__(self, model: Model, numbers: Balls) -> None:
-        self.model, self.numbers = model, numbers
+        self.model, self.numbers, self._progress = model, numbers, model.progress
         self.rows, self.centred = model.rows, model.centred
         self.live, self.columns = model.live, len(model.names)
         values, vectors, groups = model.solver.decompose(numbers.bits, model.progress)
@@ -46,11 +51,13 @@ class BallSample(Sample):
 
     def close(self) -> None:
         """Its scopes point back to it, and the collector cannot see how much memory balls hold."""
+        for fold in vars(self).get("_folds", {}).values():
+            fold.close()
         vars(self).clear()
 
     @cached_property
     def krylov(self) -> Krylov:
-        self.model.progress("the recurrence of the SNR directions")
+        self._progress("the recurrence of the SNR directions")
         return Krylov(self.levels, self.weights)
 
     def pls(self, components: int) -> Array:
@@ -116,24 +123,63 @@ class BallSample(Sample):
     def plugged_in(self) -> Sample:
         return self
 
-    def folds(self) -> list[Fold]:
-        return self._folds
-
     @cached_property
-    def _folds(self) -> list[Fold]:
+    def _folds(self) -> dict[int, "_BallFold"]:
+        return {}
+
+    def folds(self) -> Iterator[Fold]:
         if self.rows is None:
             raise Undefined("a canonical model has no rows")
-        if self.rows > MAX_REFITS:
-            raise TooLarge(f"PRESS refits this estimator for each row, up to {MAX_REFITS} rows")
-        folds: list[Fold] = []
+        check_refits(self.rows)
+        each = self.rank * self.rank + (0 if self.model.wide is None else self.model.wide.size)
         for row in range(self.rows):
-            self.model.progress(f"leaving out row {row + 1} of {self.rows}")
-            fold = BallSample(self.model.without_row(row), self.numbers)
-            fold.whole = self
-            left_out = [self.numbers.number(column.at(row)) for column in self.model.columns]
-            folds.append((fold, partial(fold._error, np.array(left_out, object))))
-        return folds
+            if row not in self._folds:
+                self._progress(f"leaving out row {row + 1} of {self.rows}")
+                self._folds[row] = _BallFold(self, row)
+            yield self._folds[row], self._folds[row].error
+            if (row + 1) * each > _ENTRIES_KEPT_IN_FOLDS:
+                self._folds[row].shed()
 
-    def _error(self, row: Array, coordinates: Array) -> arb:
-        constant, slopes = self.coefficients(self.in_columns(coordinates))
-        return arb(row[-1] - constant - dot(row[:-1], slopes))
+
+class _BallFold(BallSample):
+    """The data without one row. Its matrices can be shed, and are made again if they are read."""
+
+    def __init__(self, whole: BallSample, row: int) -> None:
+        self._without_row = partial(whole.model.without_row, row)
+        super().__init__(self._without_row(), whole.numbers)
+        self.whole = whole
+        left_out = [self.numbers.number(column.at(row)) for column in whole.model.columns]
+        centred = np.array(left_out, object) - to_balls(self.model.means) * int(self.centred)
+        self._target = centred[-1]
+        self._position = self._coordinates_of(centred[self.live] / self._scales)
+
+    def _coordinates_of(self, vector: Array) -> Array:
+        """basis().T @ vector, without the basis."""
+        if self.model.wide is None:
+            return self.numbers.times(self._vectors.T, vector)
+        dual = self.numbers.times(self.model.wide[:, :-1], vector * self.model.roots())
+        return np.asarray(self.numbers.times(self._vectors.T, dual) / np.sqrt(self.eigenvalues))
+
+    def error(self, coordinates: Array) -> arb:
+        return arb(self._target - dot(self._position, coordinates))
+
+    @cached_property
+    def model(self) -> Model:  # type: ignore[override]
+        return self._without_row()
+
+    @cached_property
+    def _vectors(self) -> Array:  # type: ignore[override]
+        with closing(BallSample(self.model, self.numbers)) as again:
+            return np.asarray(again._vectors)
+
+    def shed(self) -> None:
+        """Keep only vectors, which are all that an estimator in terms of S and ols reads."""
+        held = vars(self)
+        if "model" in held:
+            vars(held.pop("model")).clear()  # its solver points back to it
+        for name in ("_vectors", "_basis", "_scales", "_table", "_folds", "krylov", "memory"):
+            held.pop(name, None)
+
+    def close(self) -> None:
+        self.shed()
+        super().close()

@@ -1,14 +1,17 @@
 """Many samples of the response on one fixed design, in float64."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import cached_property
 
 import numpy as np
 
 from verify.data.columns import Array
 from verify.numerics.arithmetic import Floats, dot, spread
-from verify.numerics.limits import MAX_REFITS, TooLarge
+from verify.numerics.limits import check_refits
 from verify.numerics.sample import Fold, Sample
+
+_FLOATS_KEPT_IN_FOLDS = 25_000_000
 
 
 @dataclass(frozen=True)
@@ -99,39 +102,62 @@ class Batch(Sample):
         along = np.linalg.solve(across * self.levels @ span, across @ s[..., None])
         return self.expand((span @ along)[..., 0])
 
-    def folds(self) -> list[Fold]:
-        return self._folds
-
     @cached_property
-    def _folds(self) -> list[Fold]:
-        if self.fixed.rows > MAX_REFITS:
-            raise TooLarge(f"PRESS refits this estimator for each row, up to {MAX_REFITS} rows")
-        return [self._without(row) for row in range(self.fixed.rows)]
+    def _folds(self) -> dict[int, "_BatchFold"]:
+        return {}
 
-    def _without(self, row: int) -> Fold:
-        x, y = np.delete(self.design(), row, 0), np.delete(self.response(), row, -1)
-        x_mean, y_mean = x.mean(axis=0) * self.centred, y.mean(axis=-1) * self.centred
-        x, y = x - x_mean, y - spread(y_mean)
+    def folds(self) -> Iterator[Fold]:
+        check_refits(self.fixed.rows)
+        each = self.response().size + self.design().size + self.basis().size + 4 * self.ols.size
+        for row in range(self.fixed.rows):
+            if row not in self._folds:
+                self._folds[row] = _BatchFold(self, row)
+            yield self._folds[row], self._folds[row].error
+            if (row + 1) * each > _FLOATS_KEPT_IN_FOLDS:
+                self._folds[row].shed()
+
+
+class _BatchFold(Batch):
+    """A batch without one row. Its matrices can be shed, and are made again if they are read."""
+
+    def __init__(self, whole: Batch, row: int) -> None:
+        self.whole, self._row = whole, row
+        self._all_x, self._all_y = whole.design(), whole.response()
+        self._x_mean = np.delete(self._all_x, row, 0).mean(axis=0) * whole.centred
+        self._y_mean = np.delete(self._all_y, row, -1).mean(axis=-1) * whole.centred
         # A row takes a dimension with it exactly when its leverage is 1.
-        scores = self.design()[row] @ self.basis()
-        leverage = self.centred / self.fixed.rows + dot(scores, scores / self.eigenvalues)
-        rank = self.rank - bool(leverage > 1 - 1e-12)
-        left, singular, right = np.linalg.svd(x, full_matrices=False)
-        along, basis = y @ left[:, :rank], right[:rank].T
+        scores = self._all_x[row] @ whole.basis()
+        leverage = whole.centred / whole.fixed.rows + dot(scores, scores / whole.eigenvalues)
+        rank = whole.rank - bool(leverage > 1 - 1e-12)
+        left, singular, right = np.linalg.svd(self.design(), full_matrices=False)
+        self._basis, y = right[:rank].T, self.response()
+        along = y @ left[:, :rank]
         fixed = replace(
-            self.fixed,
+            whole.fixed,
             eigenvalues=singular[:rank] ** 2,
             groups=[slice(i, i + 1) for i in range(rank)],
-            basis=basis,
-            rows=len(x),
-            matrix=x,
+            rows=whole.fixed.rows - 1,
         )
         ols = along / singular[:rank]
-        fold = Batch(fixed, ols, self.sigma2, ols, dot(y, y) - dot(along, along), y)
-        fold.whole = self
-        target, position = self.response()[..., row] - y_mean, (self.design()[row] - x_mean) @ basis
-        return fold, partial(_error, target, position)
+        super().__init__(fixed, ols, whole.sigma2, ols, dot(y, y) - dot(along, along))
+        self._position = (self._all_x[row] - self._x_mean) @ self._basis
 
+    def error(self, coordinates: Array) -> Array:
+        return np.asarray(self._all_y[..., self._row] - self._y_mean - coordinates @ self._position)
 
-def _error(target: Array, position: Array, coordinates: Array) -> Array:
-    return np.asarray(target - coordinates @ position)
+    def design(self) -> Array:
+        return np.asarray(np.delete(self._all_x, self._row, 0) - self._x_mean)
+
+    def response(self) -> Array:
+        return np.asarray(np.delete(self._all_y, self._row, -1) - spread(self._y_mean))
+
+    def basis(self) -> Array:
+        return self._basis
+
+    @cached_property
+    def _basis(self) -> Array:
+        return np.asarray(np.linalg.svd(self.design(), full_matrices=False)[2][: self.rank].T)
+
+    def shed(self) -> None:
+        for name in ("_basis", "_folds", "_spreading", "memory", "s", "weights"):
+            vars(self).pop(name, None)

@@ -60,9 +60,13 @@ def gcv(sample: Sample, estimator: Term, bound: Bound) -> Number:
     return rows * residual / (left * left)
 
 
+def has_press_formula(estimator: Term) -> bool:
+    return estimator is OLS or estimator.is_builtin("ridge")
+
+
 def press(sample: Sample, estimator: Term, bound: Bound) -> Number:
     """The sum of the squared errors of each row, predicted by a fit to the others."""
-    if estimator is OLS or estimator.is_builtin("ridge"):
+    if has_press_formula(estimator):
         k = _value(sample, estimator.args[1], bound) if estimator is not OLS else 0
         if (found := _ridge_press(sample, k)) is not None:
             return found

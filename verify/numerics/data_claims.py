@@ -120,7 +120,7 @@ def check_on_data(
         raise InputError(f"--data takes one claim, in quotes, and `{claim}` is a file of claims")
     parsed = read(claim, where, let, "claim")
     pinned = _pinned(parsed)
-    model = model_of(data, response, options, progress)
+    model = model_of(data, response, options, progress, [parsed.body, *pinned.values()])
     rational, tally, seen = RationalData(model), _Tally(), list[int]([0])
     grids: dict[Term, list[Any]] = {}
 

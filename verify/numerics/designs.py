@@ -1,7 +1,7 @@
 """The designs of a simulation, and the grid of settings that they run over."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import product
@@ -18,6 +18,7 @@ from verify.errors import InputError
 from verify.numerics.inputs import DataOptions, chooses, convention_of, data_of
 from verify.numerics.limits import MAX_SETTINGS, check_count
 from verify.numerics.model import Convention, Model
+from verify.numerics.room import Shape
 
 POSTER, MCDONALD_GALARNEAU = "poster", "mcdonald-galarneau"
 _GRIDS: dict[str, dict[str, Any]] = {
@@ -44,7 +45,9 @@ def settings(
     seed: int,
     options: DataOptions,
     progress: Progress,
+    require_room: Callable[[Shape], None],
 ) -> Iterator[Setting]:
+    """`require_room` is given the largest shape before any model is made."""
     name = design.lower() if isinstance(design, str) and design.lower() in _GRIDS else None
     known = (*_GRIDS, "cement")
     unnamed = isinstance(design, str) and not name and design not in (*known, *named_data.CANONICAL)
@@ -57,6 +60,7 @@ def settings(
         data = data_of(design, response, options, progress, needs_response=False)
         if not isinstance(data, Dataset):
             raise InputError("a simulation needs rows, which a canonical model does not have")
+        require_room(Shape.of(data, convention))
         model = Model(data, convention, progress)
         if not grid and not (data.response_name and model.freedom and not model.fits_exactly):
             grid = {"sigma2": (Fraction(1),)}
@@ -70,6 +74,7 @@ def settings(
         if options.get("scale", "raw") != "raw" or not convention.intercept:
             raise InputError("the poster's design fixes its scale: standardised columns and ones")
         convention = replace(convention, scale="raw")
+    require_room(Shape(int(max(grid["n"])), int(max(grid.get("p", (4,)))) + convention.ones))
     last: tuple[Any, Model] | None = None
     for point in product(*grid.values()):
         at = dict(zip(grid, point, strict=True))

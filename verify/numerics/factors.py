@@ -23,6 +23,7 @@ from verify.numerics.estimators import (
 )
 from verify.numerics.float_factors import float_table
 from verify.numerics.inputs import DataOptions, evaluating, model_of
+from verify.numerics.limits import check_digits
 from verify.numerics.model import Model
 from verify.numerics.precision import as_text, settle
 from verify.numerics.results import About, Plotted
@@ -94,6 +95,7 @@ def factors(
     each as numbers or as a formula. With no `estimator`, PLS, PCR and norm-matched ridge are
     compared. `float64` gives numpy arrays, and for PLS and ridge is much faster.
     """
+    check_digits(digits)
     if algorithm not in ALGORITHMS:
         raise InputError(f"the algorithm is `snr` or `delta-snr`, not `{algorithm}`")
     given = _given_directions(directions, let)
@@ -107,7 +109,7 @@ def factors(
             about, min(right, digits), labels, table, signal, snr, notes=notes, sources=sources
         )
     asked = read_estimators(estimator, let)
-    model = model_of(data, response, options, progress)
+    model = model_of(data, response, options, progress, [each.term for each in asked])
     panels, left_out = ([], []) if asked else _comparison(model)
     estimators, cuts = within_rank(asked or read_estimators([*chain(*panels)], ()), model.rank)
     if kind:

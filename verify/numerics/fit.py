@@ -17,7 +17,7 @@ from verify.numerics.collinearity import Collinearity, worth_reporting
 from verify.numerics.estimators import Estimator, read_estimators, within_rank
 from verify.numerics.evaluate import NO_VARIANCE, scope_for
 from verify.numerics.inputs import DataOptions, evaluating, model_of
-from verify.numerics.limits import TooLarge
+from verify.numerics.limits import TooLarge, check_digits
 from verify.numerics.model import Model
 from verify.numerics.paths import Path, paths
 from verify.numerics.precision import as_text, settle
@@ -94,8 +94,9 @@ def fit(
     The data are given as for `factors`. A parameter may be a rule, as in "ridge(HKB)" or
     "liu(d_opt)", or a minimiser, as in "ridge(k_mse)". `press` adds leave-one-out PRESS.
     """
+    check_digits(digits)
     asked = read_estimators(estimator, let)
-    model = model_of(data, response, options, progress)
+    model = model_of(data, response, options, progress, [each.held for each in asked])
     estimators, cuts = within_rank(asked or _usual(model), model.rank)
     notes = dict.fromkeys([*model.notes, *cuts])
     collinearity = None

@@ -1,6 +1,6 @@
 """The options that every function on data takes, and the model that they make."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TypedDict
 
@@ -9,9 +9,11 @@ from verify.data.datasets import Canonical, Dataset, Progress, canonical, load, 
 from verify.data.reader import Format
 from verify.data.selection import as_texts
 from verify.errors import InputError
+from verify.language import Term
 from verify.numerics.arithmetic import Undefined
 from verify.numerics.limits import TooLarge
 from verify.numerics.model import Convention, Model
+from verify.numerics.room import Shape, require_room
 
 
 class DataOptions(TypedDict, total=False):
@@ -80,9 +82,20 @@ def data_of(
     )
 
 
-def model_of(data: Any, response: Any, options: DataOptions, progress: Progress | None) -> Model:
+def model_of(
+    data: Any,
+    response: Any,
+    options: DataOptions,
+    progress: Progress | None,
+    terms: Sequence[Term] = (),
+) -> Model:
+    """Refused as early as can be, if the data are too large for one of the `terms`."""
     convention, show = convention_of(options), progress or quiet
-    return Model(data_of(data, response, options, show), convention, show)
+    found = data_of(data, response, options, show)
+    require_room(terms, shape := Shape.of(found, convention))
+    model = Model(found, convention, show)
+    require_room(terms, shape._replace(rank=model.rank))
+    return model
 
 
 @contextmanager

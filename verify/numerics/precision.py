@@ -13,7 +13,7 @@ from flint import arb, ctx
 from verify.errors import InputError
 from verify.numerics.arithmetic import Balls, MorePrecision, magnitude
 from verify.numerics.ball_sample import BallSample
-from verify.numerics.limits import MAX_BITS, MAX_DIGITS, check_count
+from verify.numerics.limits import MAX_BITS
 from verify.numerics.model import Model
 from verify.numerics.rounding import rounded, written
 
@@ -52,7 +52,6 @@ def settle(
     model: Model, compute: Callable[[BallSample], Any], digits: int
 ) -> tuple[Any, list[str]]:
     """Dicts and lists of balls as mpmath numbers with `digits` right, and a note if one is due."""
-    check_count("digits", digits, 1, MAX_DIGITS)
     wanted = math.ceil(digits * math.log2(10)) + _GUARD_BITS
 
     def attempt(sample: BallSample) -> tuple[Any, list[str]]:

@@ -1,7 +1,7 @@
 """What a term is evaluated on: data in the eigenbasis of S, within the estimable subspace."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -73,7 +73,8 @@ class Sample(ABC):
         """For 0 < components < qstar."""
 
     @abstractmethod
-    def folds(self) -> list[Fold]: ...
+    def folds(self) -> Iterator[Fold]:
+        """One for each row. Each is to be used before the next is taken."""
 
     @abstractmethod
     def plugged_in(self) -> "Sample":

@@ -22,7 +22,7 @@ from verify.files import files_among, require_safe
 from verify.language.moments import Nonlinear
 from verify.language.terms import BETA, Term, X, Y, subterms
 from verify.numerics import criteria, designs
-from verify.numerics.arithmetic import Diverged, Undefined, dot, unit_vector
+from verify.numerics.arithmetic import Balls, Diverged, Floats, Undefined, dot, unit_vector
 from verify.numerics.ball_sample import BallSample
 from verify.numerics.batch import Batch, FloatDesign
 from verify.numerics.designs import Setting
@@ -32,6 +32,7 @@ from verify.numerics.inputs import DataOptions, evaluating
 from verify.numerics.limits import MAX_REPS, TooLarge, check_count
 from verify.numerics.precision import as_text, settle
 from verify.numerics.results import Plotted
+from verify.numerics.room import Shape, require_room
 from verify.parallel import Workers
 
 DIGITS = 15
@@ -125,8 +126,8 @@ def simulate(
     asked = read_estimators(estimator, let)
     grid = {"n": n, "p": p, "rho": rho, "beta0": beta0, "sigma2": options.pop("sigma2", None)}
     notes: dict[str, None] = {}
-    prepared = []
-    for setting in designs.settings(design, response, grid, beta, seed, options, show):
+    prepared, fits = [], partial(_require_room, [each.term for each in asked])
+    for setting in designs.settings(design, response, grid, beta, seed, options, show, fits):
         model = setting.model
         usual = _POSTERS if name == designs.POSTER else _USUAL
         chosen = asked or read_estimators(usual if model.freedom else _WITH_NO_VARIANCE, let)
@@ -160,6 +161,12 @@ def simulate(
         [*notes],
         sources=files_among(design, path),
     )
+
+
+def _require_room(terms: list[Term], shape: Shape) -> None:
+    if any(map(_reads_rows, terms)):
+        Balls.require_room(shape.rows, shape.columns)
+    require_room(terms, shape, Floats.require_room)
 
 
 def _status(show: Progress, place: str, reps: int, done: int) -> None:
