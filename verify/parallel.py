@@ -25,6 +25,8 @@ Task = TypeVar("Task")
 Answer = TypeVar("Answer")
 
 MAX_JOBS = 1024
+START_SECONDS = 0.5
+"""About what it takes to start a process. Work that is over by then should start none."""
 _MAX_DEATHS = 3
 _CONNECT_SECONDS = 10
 _LONGEST_WAIT = 1
@@ -73,13 +75,12 @@ class Workers:
             self.count = jobs if jobs > 1 else max(threads, 1)
         elif executor is not None and jobs == 1:
             self.count = os.cpu_count() or 1
-        self.parallel = self._executor is not None or jobs > 1
+        self.is_local = self._executor is None
+        self.parallel = not self.is_local or jobs > 1
 
-    def take_one_job(self) -> bool:
-        """Count the caller as one of the jobs, if these are to run on its own machine."""
-        is_local = self._executor is None and self.count > 1
-        self.count -= is_local
-        return is_local
+    def take_one_job(self) -> None:
+        """Count the caller as one of the local processes."""
+        self.count = max(self.count - 1, 1)
 
     def _connect(self, address: str) -> tuple[Executor, int]:
         try:

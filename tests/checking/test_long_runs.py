@@ -37,7 +37,8 @@ def interrupt_at(words, times=1):
     return progress
 
 
-def test_a_search_does_not_depend_on_its_workers(alone):
+def test_a_search_does_not_depend_on_its_workers(alone, monkeypatch):
+    monkeypatch.setattr("verify.checking.rounds.START_SECONDS", 0)
     assert timeless(verify.check(*ALWAYS_OPEN, jobs=2, **LONG)) == alone
 
 
@@ -141,4 +142,14 @@ def test_a_cancelled_dask_future_is_the_users_to_mend(scheduler):
 
     with Workers(scheduler=scheduler) as workers, pytest.raises(verify.InputError, match="cancel"):
         client = workers._client
+        list(workers.map(time.sleep, tasks()))
+
+
+def test_a_lost_scheduler_is_the_users_to_mend(scheduler):
+    def tasks():
+        yield 1
+        workers._client.close()
+        yield 2
+
+    with Workers(scheduler=scheduler) as workers, pytest.raises(verify.InputError, match="lost"):
         list(workers.map(time.sleep, tasks()))

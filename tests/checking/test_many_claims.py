@@ -7,8 +7,8 @@ from concurrent.futures import Future, ThreadPoolExecutor
 import pytest
 
 import verify
-from tests.checking.known import COUNTED, FILE, timeless
-from verify.checking import batch
+from tests.checking.known import ALWAYS_OPEN, COUNTED, FILE, timeless
+from verify.checking import batch, rounds
 from verify.language import Entry
 from verify.parallel import Workers
 from verify.prove.earlier import MOST_OFFERED, Earlier
@@ -65,14 +65,20 @@ def test_a_claim_cannot_use_one_below_it(tmp_path):
 
 def test_a_run_that_is_soon_over_starts_no_process(tmp_path, monkeypatch):
     started = []
-    monkeypatch.setattr(batch, "_HEAD_START_SECONDS", 600)
+    monkeypatch.setattr(batch, "START_SECONDS", 600)
     monkeypatch.setattr(Workers, "_pool", started.append)
     assert all(verify.check(easy_file(tmp_path, 5), jobs=2)) and not started
 
 
+def test_a_search_that_is_soon_over_starts_no_process(monkeypatch):
+    monkeypatch.setattr(rounds, "START_SECONDS", 600)
+    monkeypatch.delattr(Workers, "_pool")
+    assert verify.check(*ALWAYS_OPEN, only="search", cases=20_000, jobs=2).cases >= 20_000
+
+
 def test_a_worker_that_is_slow_to_start_holds_nothing_up(tmp_path, monkeypatch):
     asked = threading.Event()
-    monkeypatch.setattr(batch, "_HEAD_START_SECONDS", 0)
+    monkeypatch.setattr(batch, "START_SECONDS", 0)
     monkeypatch.setattr(Workers, "_submit", lambda *_: (asked.set(), Future())[1])
     assert all(verify.check(easy_file(tmp_path, 5), jobs=2, progress=lambda _: asked.wait(60)))
 
@@ -86,7 +92,7 @@ def test_this_process_and_a_worker_share_a_file(tmp_path, monkeypatch):
             dealt.set()
             yield share
 
-    monkeypatch.setattr(batch, "_HEAD_START_SECONDS", 0)
+    monkeypatch.setattr(batch, "START_SECONDS", 0)
     monkeypatch.setattr(batch._Dealer, "_shares", noted)
     shared = verify.check(path, jobs=2, progress=lambda _: dealt.wait(60), **COUNTED)
     assert dealt.is_set() and timeless(shared) == timeless(verify.check(path, **COUNTED))

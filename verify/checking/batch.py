@@ -17,12 +17,10 @@ from verify.checking.result import Result, Results
 from verify.checking.settings import Settings
 from verify.checkpoint import Checkpoint
 from verify.language import ClaimFile, Entry
-from verify.parallel import Workers
+from verify.parallel import START_SECONDS, Workers
 
 Progress = Callable[[str], None]
 _SECONDS_BETWEEN_RECORDS = 1.0
-# About what it takes to start a process. A run that is over by then starts none.
-_HEAD_START_SECONDS = 0.5
 _SECONDS_FOR_A_SHARE = 0.25
 
 
@@ -98,7 +96,8 @@ class Batch:
 
     def _spread(self, tasks: Sequence[Task], results: list[Result]) -> None:
         """On its own machine this process is one of the jobs, and never waits for one to start."""
-        takes_part = self._workers.take_one_job()
+        if takes_part := self._workers.is_local:
+            self._workers.take_one_job()
         recording = self._journal.path is not None
         # Terms are pickled and rebuilt on this thread alone, which may be building others. The
         # tasks are pickled once, and read once by each worker, however many shares it is dealt.
@@ -164,7 +163,7 @@ class _Dealer:
 
     def _run(self) -> None:
         try:
-            if not (self._late and self._over.wait(_HEAD_START_SECONDS)) and self._waiting:
+            if not (self._late and self._over.wait(START_SECONDS)) and self._waiting:
                 self._deal()
         except BaseException as failure:
             self._answers.put(failure)
@@ -172,6 +171,7 @@ class _Dealer:
     def _deal(self) -> None:
         work = self._work
         if self._late:
+            # An empty share each, so that no task waits on a worker that is still loading.
             list(self._workers.map(work, [[]] * self._workers.count))
         while self._waiting and not self._over.is_set():
             with closing(self._workers.as_finished(work, self._shares(), ahead=1)) as finished:
@@ -208,7 +208,7 @@ def _in_a_worker(
     settings: Settings, recording: bool, pickled: bytes, share: _Share
 ) -> tuple[list[_Answer], _Share]:
     """The answers, and what is handed back because the first tasks of the share were slow."""
-    import verify.prove  # noqa: F401  (so that an empty share makes a worker ready)
+    import verify.prove  # noqa: F401  (even an empty share loads the prover)
 
     tasks, end = _unpickled(pickled), time.monotonic() + _SECONDS_FOR_A_SHARE
     answers: list[_Answer] = []

@@ -14,7 +14,7 @@ from verify.budget import OutOfBudget, check_time, seconds_left, time_limit
 from verify.checking.settings import Settings
 from verify.exact import Refuted
 from verify.language import Claim
-from verify.parallel import Workers
+from verify.parallel import START_SECONDS, Workers
 from verify.search import Round, run_round
 
 EXACT_ROUNDS = 3
@@ -65,9 +65,17 @@ class Search:
         self.tally.rounds += 1
         self._empty_rounds = 0 if finished and finished.cases else self._empty_rounds + 1
 
+    def _workers_would_pay(self) -> bool:
+        """Processes must first be started, which a search that is soon over would not repay."""
+        tally, wanted = self.tally, self._settings.cases
+        if tally.rounds < EXACT_ROUNDS or not self._workers.parallel:
+            return False
+        to_go = tally.seconds * (wanted / max(tally.cases, 1) - 1) if wanted else seconds_left()
+        is_long = tally.seconds >= START_SECONDS and to_go >= 4 * START_SECONDS
+        return is_long or not self._workers.is_local
+
     def _all_rounds(self) -> Iterator[Round | None]:
-        # The first rounds stay in this process, so that an easy claim starts no workers.
-        while self.tally.rounds < EXACT_ROUNDS or not self._workers.parallel:
+        while not self._workers_would_pay():
             yield _one_round(self._claim, self._settings, self.tally.rounds)
         starts = itertools.count(self.tally.rounds, _ROUNDS_IN_A_TASK)
         tasks = ((start, seconds_left()) for start in starts)

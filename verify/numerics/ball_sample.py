@@ -168,7 +168,7 @@ class _BallFold(BallSample):
         return self._without_row()
 
     @cached_property
-    def _vectors(self) -> Array:  # type: ignore[override]
+    def _vectors(self) -> Array:
         with closing(BallSample(self.model, self.numbers)) as again:
             return np.asarray(again._vectors)
 

@@ -45,7 +45,7 @@ def settings(
     seed: int,
     options: DataOptions,
     progress: Progress,
-    require_room: Callable[[Shape], None],
+    require_room: Callable[[Shape], None] = lambda shape: None,
 ) -> Iterator[Setting]:
     """`require_room` is given the largest shape before any model is made."""
     name = design.lower() if isinstance(design, str) and design.lower() in _GRIDS else None
