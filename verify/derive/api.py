@@ -7,6 +7,7 @@ from verify.checking.settings import DEFAULT_SECONDS, Settings
 from verify.derive.checker import check
 from verify.derive.derivation import Derivation, Part, plain
 from verify.derive.estimator import NowhereDefined
+from verify.derive.findings import Note
 from verify.derive.moments import filter_of
 from verify.derive.outline import Outline, Task
 from verify.derive.statements import written_out
@@ -43,7 +44,7 @@ def work_out(
         if progress:
             progress(f"{task.section}: {plain(task.title)}")
         with time_limit(limit):
-            parts.append(_part(task, outline.claim.let, limit))
+            parts.append(_part(task, outline, limit))
     proved = {item.finding.name for part in parts for item in part.checked if item.result.proved}
     return Derivation(
         outline.claim,
@@ -54,15 +55,16 @@ def work_out(
     )
 
 
-def _part(task: Task, let: tuple[str, ...], limit: float) -> Part:
+def _part(task: Task, outline: Outline, limit: float) -> Part:
     try:
         draft = task.draft()
-        checked = tuple(check(finding, let, limit) for finding in draft.findings)
-        return Part(task.section, task.title, checked, draft.notes)
+        checked = [check(f, outline.claim.let, limit, outline.given) for f in draft.findings]
+        notes = draft.notes + (Note.UNMET,) * (None in checked)
+        return Part(task.section, task.title, tuple(filter(None, checked)), notes)
     except OutOfBudget as failure:
         return Part(task.section, task.title, failure=str(failure))
     except ZeroDivisionError:
-        return Part(task.section, task.title, failure="a denominator is always zero")
+        return Part(task.section, task.title, failure="working it out led to a division by zero")
     except NowhereDefined:
         raise
     except InputError as failure:

@@ -1,18 +1,24 @@
 """Each finding, and each step of its written proof, decided like any other claim."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
-from verify.budget import seconds_left, time_limit
+from verify.budget import OutOfBudget, seconds_left, time_limit
 from verify.checking.decide import decide
 from verify.checking.result import Result
 from verify.checking.settings import Settings
+from verify.derive.examples import criterion_of, example, is_possible
 from verify.derive.findings import Finding, Step
 from verify.derive.lemmas import EXTREME_EIGENVALUES, LEMMAS
 from verify.derive.statements import as_entry
+from verify.exact import Point, witness
 from verify.language import Entry, Term
 from verify.language.terms import subterms
+from verify.prove import prove_every_p
+from verify.search import find_witness
 
 # A statement that the kernel does not prove is still searched briefly, so that a false one shows.
 _CASES = 200
@@ -26,6 +32,8 @@ class Checked:
     result: Result
     let: tuple[str, ...]
     seconds: float
+    met_at: Point | None = None
+    """A point that meets the finding's criterion, if it has one."""
 
     @cached_property
     def steps(self) -> tuple[tuple[Step, Result], ...]:
@@ -41,10 +49,31 @@ class Checked:
         used = set(subterms(self.finding.statement))
         return [letter for letter in self.finding.abbreviations if letter in used]
 
+    @property
+    def answer(self) -> str:
+        return self.finding.answer if self.result.proved else ""
 
-def check(finding: Finding, let: tuple[str, ...], seconds: float) -> Checked:
-    """Within the time limit that is in force; `seconds` is the one for its steps."""
-    return Checked(finding, _guided(finding.name, finding.statement, finding, let), let, seconds)
+    def to_json(self) -> dict[str, Any]:
+        met_at = self.met_at.to_json() if self.met_at else None
+        return self.result.to_json() | {"answer": self.answer or None, "met_at": met_at}
+
+
+def check(
+    finding: Finding, let: tuple[str, ...], seconds: float, given: tuple[Term, ...] = ()
+) -> Checked | None:
+    """None if it asks more than the `given` conditions, and no point is known that meets that.
+
+    It works within the time limit that is in force; `seconds` is the one for the steps.
+    """
+    point = None
+    if criterion_of(finding, given) and not (point := example(finding, given, let)):
+        return None
+    if point or is_possible(finding.conditions, let):
+        result = _guided(finding.name, finding.statement, finding, let, point)
+    else:
+        entry = as_entry(finding.name, finding.statement, finding.conditions, let)
+        result = Result(entry, reason="no exact point is known that meets the conditions")
+    return Checked(finding, result, let, seconds, point)
 
 
 def check_steps(finding: Finding, let: Sequence[str]) -> tuple[tuple[Step, Result], ...]:
@@ -56,7 +85,9 @@ def check_steps(finding: Finding, let: Sequence[str]) -> tuple[tuple[Step, Resul
     return tuple(checked)
 
 
-def _guided(name: str, statement: Term, finding: Finding, let: Sequence[str]) -> Result:
+def _guided(
+    name: str, statement: Term, finding: Finding, let: Sequence[str], point: Point | None = None
+) -> Result:
     """The statement under the finding's conditions, with its lemmas as a written proof."""
     entry = as_entry(name, statement, finding.conditions, let)
     lemmas = tuple(
@@ -65,19 +96,24 @@ def _guided(name: str, statement: Term, finding: Finding, let: Sequence[str]) ->
     )
     if use := (*(lemma.name for lemma in lemmas), *finding.uses):
         entry = replace(entry, steps=lemmas, use=(*use, *EXTREME_EIGENVALUES))
-    return _decide(entry, LEMMAS if finding.uses else ())
+    return _decide(entry, LEMMAS if finding.uses else (), point)
 
 
-def _decide(entry: Entry, earlier: Sequence[Entry] = ()) -> Result:
+def _decide(entry: Entry, earlier: Sequence[Entry], point: Point | None) -> Result:
+    """`point` meets the conditions, if one is known already."""
     seconds = seconds_left() * _SHARE
     if seconds <= 0:
         return Result(entry, reason="there was no time left to check it")
-    proving = Settings(seconds, only="prove", theorems=False, by_dimension=False)
-    attempt = decide(entry, proving, earlier)
-    if attempt.proved:
-        return attempt
+    with time_limit(seconds), suppress(OutOfBudget):
+        known = witness(entry.claim, point) if point else find_witness(entry.claim)
+        attempt = (
+            known and known.holds and prove_every_p(entry, known, earlier=earlier, theorems=False)
+        )
+        if attempt and attempt.proved:
+            return Result(entry, attempt.proved)
     search = decide(entry, Settings(seconds, only="search", cases=_CASES))
-    if search.refuted:
-        return search
-    reason = "no proof for every p was found" if search.cases else attempt.reason
-    return replace(search, reason=reason)
+    return (
+        replace(search, reason="no proof for every p was found")
+        if search.cases and not search.refuted
+        else search
+    )

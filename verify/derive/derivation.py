@@ -6,7 +6,7 @@ from typing import Any
 
 from verify.checking.result import Result, Results
 from verify.derive.checker import Checked
-from verify.derive.findings import Prose
+from verify.derive.findings import Note, Prose
 from verify.derive.statements import written_out
 from verify.language import Claim, Term
 
@@ -16,7 +16,7 @@ class Part:
     section: str
     title: Prose
     checked: tuple[Checked, ...] = ()
-    notes: tuple[Prose, ...] = ()
+    notes: tuple[Note, ...] = ()
     failure: str | None = None
     """Why the part could not be derived."""
 
@@ -63,8 +63,8 @@ class Derivation:
             "for": self.request.where,
             "filter": self.filter,
             "same_as": self.same_as,
-            "results": [item.result.to_json() for item in self.checked],
-            "notes": [plain(note) for part in self.parts for note in part.notes],
+            "results": [item.to_json() for item in self.checked],
+            "notes": [note.value for part in self.parts for note in part.notes],
             "not_derived": [
                 {"part": plain(part.title), "reason": part.failure}
                 for part in self.parts

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
-from verify.derive.algebra import NOISE, ZERO, Atom, Expr, factored, tidy
+from verify.derive.algebra import NOISE, ZERO, Atom, Expr, factored, tidy, vanishes
 from verify.derive.building import apply, plus, square, times, without_minus
 from verify.derive.setting import Piecewise, Setting
 from verify.derive.spectrum import WHOLE, Block, NotSpectral, blocks_of
@@ -59,15 +59,29 @@ class Estimator:
         """On blocks that suit both estimators."""
         formulas = sorted((self.term, other.term), key=repr)
         try:
-            return tuple(map(self._profile, blocks_of(*formulas)))
+            blocks = blocks_of(formulas, self.setting.region)
+            return tuple(self._profile(block, blocks) for block in blocks)
         except NotSpectral:
             return ()
         except ZeroDivisionError:
-            raise NowhereDefined(f"`{written_out(self.term)}` always divides by zero") from None
+            raise NowhereDefined(f"`{written_out(self.term)}` divides by zero") from None
 
-    def _profile(self, block: Block) -> Profile:
+    def equals(self, term: Term) -> bool:
+        other = Estimator(term, self.setting)
+        try:
+            ours, theirs = self.profiles_beside(other), other.profiles_beside(self)
+        except InputError:
+            return False
+        if ours and theirs:
+            pairs = zip(ours, theirs, strict=True)
+            return all(
+                vanishes(a.filter - b.filter) and vanishes(a.offset - b.offset) for a, b in pairs
+            )
+        return not (ours or theirs) and self.setting.simplify.same(self.term, term)
+
+    def _profile(self, block: Block, blocks: tuple[Block, ...]) -> Profile:
         setting = self.setting
-        value = setting.coordinates(block)(self.term)
+        value = setting.coordinates(block, blocks)(self.term)
         observed, true = setting.coordinate(OLS), setting.coordinate(BETA)
         factor, offset = tidy(value.diff(observed)), tidy(value.xreplace({observed: ZERO}))
         bias = tidy((factor - 1) * true + offset)

@@ -18,7 +18,7 @@ from verify.derive.algebra import (
     vanishes,
 )
 from verify.derive.estimator import Estimator, Profile
-from verify.derive.findings import Draft, Finding, Step, chain, say
+from verify.derive.findings import Draft, Finding, Note, Step, chain, say
 from verify.derive.inequalities import below_noise, positive
 from verify.derive.lemmas import instance
 from verify.derive.moments import equation
@@ -26,8 +26,6 @@ from verify.derive.setting import Setting
 from verify.derive.spectrum import WHOLE
 from verify.language.elaborate import builtin
 from verify.language.terms import BETA, OLS, Term, compare, make
-
-_SIDES = {1: "above", -1: "below"}
 
 
 def slopes(estimator: Estimator) -> Draft:
@@ -41,9 +39,9 @@ def existence(estimator: Estimator) -> Draft:
     findings = tuple(filter(None, (p.explicit_range() or p.descent() for p in points)))
     notes = []
     if points and not findings:
-        notes.append(say("The slope of the risk at OLS has no fixed sign, so none was found."))
+        notes.append(Note.NO_DESCENT)
     elif not points and estimator.tunable:
-        notes.append(say("No value of a parameter was found at which the estimator is OLS."))
+        notes.append(Note.NO_OLS_POINT)
     return Draft(findings, tuple(notes))
 
 
@@ -162,14 +160,7 @@ class _OlsPoint:
             self.better,
             (*_with_range(near.conditions, self.parameter.term), small),
             steps,
-            say(
-                "As {}, each term of the sum is positive.",
-                compare(near.write(signal.expr**2), "<=", length[1]),
-            ),
-            say(
-                f"These conditions hold for every {{}} just {_SIDES[direction]} {{}}.",
-                *self.here.args,
-            ),
+            say("Parseval's identity and the sign of each term"),
             uses=() if signal_vector is BETA else (instance("short-coordinates", u=signal_vector),),
         )
 
@@ -191,17 +182,15 @@ class _OlsPoint:
         steps = chain(self._slope_of(self.risk), (free.total([(WHOLE, slope)]), "slope above"))
         sign, conditions = free.region.sign(slope), []
         direction = sign.direction
-        closing = say("Every term has this sign.")
+        method = say("the sign of each term")
         if not sign.strict and (curved := free.less_tangent(slope)) is not None:
             direction = free.region.sign(curved).direction
             conditions = [compare(make("lam", WHOLE.start), ">", make("lam", WHOLE.last))]
             steps += chain(
                 steps[-1].statement.args[1],
-                (free.total([(WHOLE, curved)]), "the trace of S is known"),
+                (free.total([(WHOLE, curved)]), "condition on the diagonal of S"),
             )
-            closing = say(
-                "The terms have one sign, and all are zero only if the eigenvalues are equal."
-            )
+            method = say("the signs of the terms, and the condition on the eigenvalues")
         elif not sign.strict:
             direction = direction or -1
             solved = positive([(WHOLE, direction * slope)], free, self.estimator.tunable)
@@ -209,18 +198,15 @@ class _OlsPoint:
                 return None
             conditions = solved
         equal = compare(self.risk, "==", self.better.args[1])
+        is_ols = compare(self.estimator.term, "==", OLS)
         falls = compare(self._slope_of(self.risk), "<" if direction < 0 else ">", 0)
         return Finding(
             f"existence{self.suffix}",
             say("The risk is that of OLS, and is not stationary:"),
             make("and", equal, falls),
             (*free.conditions, *conditions, self.here),
-            (Step(equal, "the estimator is OLS"), *steps),
-            closing,
-            say(
-                f"So every {{}} just {_SIDES[-direction]} {{}} beats OLS.",
-                *self.here.args,
-            ),
+            (Step(is_ols, "at the OLS point"), *steps),
+            method,
         )
 
 

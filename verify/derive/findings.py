@@ -1,6 +1,11 @@
-"""What the derivation proposes, before any of it is checked."""
+"""What the derivation proposes, before any of it is checked.
+
+Whatever is asserted is a term, which goes to the kernel. The words round it are of three kinds: a
+lead, which words that term; the name of a method; and a `Note` on what was looked for in vain.
+"""
 
 from dataclasses import dataclass
+from enum import Enum
 from itertools import pairwise
 
 from verify.language.terms import S, Term, compare
@@ -19,6 +24,7 @@ def say(template: str, *terms: Term) -> Prose:
 class Step:
     statement: Term
     because: str
+    """The name of a method, and never a statement."""
 
     @property
     def reason(self) -> Prose:
@@ -43,14 +49,29 @@ class Finding:
     statement: Term
     conditions: tuple[Term, ...]
     steps: tuple[Step, ...] = ()
-    closing: Prose = ()
-    """How the statement follows from the steps."""
-    remark: Prose = ()
+    method: Prose = ()
+    """The name of what leads from the steps to the statement."""
     abbreviations: tuple[Term, ...] = ()
     lemmas: tuple[Term, ...] = ()
     """What the kernel is to prove first, where it would not soon find the way alone."""
     uses: tuple[str, ...] = ()
     """Instances of facts and of general lemmas, to the same end."""
+    answer: str = ""
+    """The statement in a word, where its name asks a question and the answer is not yes."""
+
+
+class Note(Enum):
+    """Each speaks of the derivation, and none of the estimator."""
+
+    NO_FILTER = "No filter is given, since the formula was not recognised as a function of S."
+    STANDARDISE = "For a standardised design, add the condition diag(S) == (n - 1)*I."
+    NO_KNOWN_FORM = (
+        "No change of parameters was found that makes it another of the named estimators."
+    )
+    NO_OLS_POINT = "No value of a parameter was found at which the estimator is OLS."
+    NO_DESCENT = "No range of a parameter was found in which the estimator beats OLS."
+    ONLY_DIFFERENCE = "Where only the difference is given, no point was found to meet a criterion."
+    UNMET = "A result is left out, since no point was found that meets its criterion."
 
 
 @dataclass(frozen=True)
@@ -58,4 +79,4 @@ class Draft:
     """One theorem: its findings, and notes on what there is not."""
 
     findings: tuple[Finding, ...]
-    notes: tuple[Prose, ...] = ()
+    notes: tuple[Note, ...] = ()

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from verify.derive.building import plus, square, times, without_minus
 from verify.derive.estimator import Estimator
-from verify.derive.findings import Draft, Finding, chain, say
+from verify.derive.findings import Draft, Finding, Note, chain
 from verify.derive.lemmas import instance
 from verify.derive.spectrum import WHOLE
 from verify.language.elaborate import builtin
@@ -49,7 +49,7 @@ def matrix_moments(estimator: Estimator) -> Draft:
     letters = tuple(t for t in (matrix, shift) if t.op == "named")
     in_rows = estimator.data is Y
     mean = plus(matrix @ (X @ BETA if in_rows else BETA), shift)
-    collect = "functions of S commute" if estimator.profiles else "cancel inverses"
+    collect = "commuting functions of S" if estimator.profiles else "cancel inverses"
     bias = estimator.moment("bias")
     first, *rest = estimator.sandwich(matrix)
     findings = (
@@ -65,7 +65,7 @@ def matrix_moments(estimator: Estimator) -> Draft:
             "expectation",
             given,
             estimator.moment("mean"),
-            (mean, "the errors have mean zero"),
+            (mean, "mean of the errors"),
             (estimator.expectation, "substitute"),
         ),
         equation(
@@ -109,9 +109,9 @@ def scalar_risk(estimator: Estimator) -> Draft:
         risk = setting.total(variances, squares)
     else:
         risk = trace if bias.op == "zero" else trace + length
-        notes.append(say("The estimator is not a function of {}, so it has no filter.", S))
+        notes.append(Note.NO_FILTER)
         if STANDARDISED.args[0] in subterms(estimator.term) and not setting.equal:
-            notes.append(say("For a standardised design, add the condition {}.", STANDARDISED))
+            notes.append(Note.STANDARDISE)
     bias2, variance = builtin("norm2", estimator.moment("bias")), estimator.moment("var")
     findings = [
         equation("bias2", given, bias2, *bias_links),

@@ -1,6 +1,7 @@
 """The value of a parameter that minimises the risk, in one coordinate and over all of them."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 from verify.derive.algebra import (
     NOISE,
@@ -21,15 +22,17 @@ from verify.derive.setting import Piecewise, Setting
 from verify.language.terms import Term, compare, make, number
 
 
-def optimal_parameters(estimator: Estimator) -> Draft:
+def optimal_parameters(estimator: Estimator, can_be_met: Callable[[Finding], bool]) -> Draft:
+    """Where the optimum is not known to lie within the conditions, only the bound is stated."""
     findings: list[Finding] = []
     for parameter in estimator.tunable:
         findings += _by_coordinate(estimator, parameter)
         findings += _over_all(estimator, parameter)
-    notes = [
-        say("An optimum depends on the unknown parameters, and may lie outside the conditions.")
-    ]
-    return Draft(tuple(findings), tuple(notes) if findings else ())
+    return Draft(tuple(f if can_be_met(f) else _bound_alone(f) for f in findings))
+
+
+def _bound_alone(finding: Finding) -> Finding:
+    return replace(finding, statement=finding.statement.args[0], answer="only a bound")
 
 
 def _by_coordinate(estimator: Estimator, parameter: Atom) -> Iterator[Finding]:
@@ -73,7 +76,7 @@ def _one_coordinate(
         ),
         (*setting.conditions, profile.block.holds(setting.index)),
         steps,
-        say("The last term is not negative, and is zero at this {}.", parameter.term),
+        say("the sign of the last term"),
     )
 
 
@@ -128,13 +131,13 @@ def _over_all(estimator: Estimator, parameter: Atom) -> Iterator[Finding]:
     attained = compare(variable, "==", b / a)
     yield Finding(
         f"optimal-{parameter.name}",
-        say("The mean squared error is quadratic in {}, and", variable),
+        say("The mean squared error, as {} varies, satisfies", variable),
         make(
             "and", compare(risk, ">=", floor), make("implies", attained, compare(risk, "==", floor))
         ),
         setting.conditions,
         (*steps, Step(compare(a, ">=", 0), "term by term")),
-        say("So the last term is not negative, and it is zero at this {}.", variable),
+        say("the sign of the last term"),
         abbreviations=(a, b, c),
         lemmas=(compare(risk, "==", parabola), compare(a, ">=", 0)),
     )

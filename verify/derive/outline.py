@@ -8,6 +8,7 @@ from functools import cached_property, partial
 from verify.budget import OutOfBudget
 from verify.derive.dominance import dominance
 from verify.derive.estimator import Estimator
+from verify.derive.examples import criterion_of, example
 from verify.derive.existence import existence, slopes
 from verify.derive.findings import Draft, Finding, Prose, Step, say
 from verify.derive.moments import matrix_moments, scalar_risk
@@ -65,6 +66,7 @@ class Outline:
                 claims[position] = parse_expression(text, declared + where, let, role=role)
             _require_affine(claims[position], role)
         self.claim = claims[0]
+        self.given = tuple(stated_conditions(self.claim))
         self.taken = [term for c in claims for term in (c.body, *c.variables)]
         self.taken += [variable(name) for name in read_definitions(let)]
         self._restated: list[Term] = []
@@ -94,12 +96,16 @@ class Outline:
             own = own.union(
                 *(c.free.difference(MODEL) for c in self.claim.conditions if c.free & own)
             )
-        kept = [c for c in stated_conditions(self.claim) if c.free & own or c.free <= set(MODEL)]
+        kept = [c for c in self.given if c.free & own or c.free <= set(MODEL)]
         return Setting([*kept, *extra], self.taken)
 
     @cached_property
     def estimator(self) -> Estimator:
         return Estimator(self.term, self._setting(self.term))
+
+    def can_be_met(self, finding: Finding) -> bool:
+        asks_more = criterion_of(finding, self.given)
+        return not asks_more or example(finding, self.given, self.claim.let) is not None
 
     def _in_terms_of_s(self) -> Draft:
         """What was given in X and y is derived in S and ols, once it is proved to be the same."""
@@ -112,13 +118,14 @@ class Outline:
 
     def tasks(self) -> Iterator[Task]:
         yield Task("Moments", say("in terms of {}", S), self._in_terms_of_s)
+        optimum = partial(optimal_parameters, can_be_met=self.can_be_met)
         for section, title, derive in (
             ("Moments", "moments", matrix_moments),
             ("Moments", "risk", scalar_risk),
             ("Is it new?", "known forms", known_forms),
-            ("Improving on OLS", "slopes at OLS", slopes),
-            ("Improving on OLS", "existence", existence),
-            ("The optimal parameter", "optimal parameter", optimal_parameters),
+            ("Can it beat OLS?", "slopes at OLS", slopes),
+            ("Can it beat OLS?", "existence", existence),
+            ("The optimal parameter", "optimal parameter", optimum),
         ):
             yield Task(section, say(title), partial(derive, self.estimator))
         k, d = (fresh(name, "real", self.taken) for name in ("k1", "d1"))
@@ -129,7 +136,7 @@ class Outline:
         }
         for label, (rival, extra) in (usual | {t: (r, []) for t, r in self.rivals.items()}).items():
             setting = self._setting(self.term, rival, extra=extra)
-            draft = partial(dominance, self.term, rival, label, setting)
+            draft = partial(dominance, self.term, rival, label, setting, self.can_be_met)
             heading = (
                 say(f"against {_USUAL[label]}") if label in _USUAL else say("against {}", rival)
             )

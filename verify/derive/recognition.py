@@ -10,10 +10,9 @@ from verify.derive.algebra import (
     factored,
     numerator,
     solutions,
-    vanishes,
 )
 from verify.derive.estimator import Estimator
-from verify.derive.findings import Draft, Finding, chain, say
+from verify.derive.findings import Draft, Finding, Note, chain
 from verify.errors import InputError
 from verify.language import prelude
 from verify.language.definitions import builtin_definitions
@@ -36,12 +35,11 @@ def known_forms(estimator: Estimator) -> Draft:
                     chain(known, (form, "its definition"), (estimator.term, "affine form above")),
                 )
             )
-    note = say("No change of parameters was found that makes it another of the named estimators.")
-    return Draft(tuple(findings), () if findings else (note,))
+    return Draft(tuple(findings), () if findings else (Note.NO_KNOWN_FORM,))
 
 
 def _matches(estimator: Estimator) -> Iterator[tuple[str, Term, list[Term]]]:
-    if _agree(estimator, OLS):
+    if estimator.equals(OLS):
         yield "ols", OLS, []
         return
     for name, definition in builtin_definitions().items():
@@ -62,20 +60,6 @@ def _affine(name: str, *arguments: Term) -> Term | None:
     return known
 
 
-def _agree(estimator: Estimator, known: Term) -> bool:
-    other = Estimator(known, estimator.setting)
-    try:
-        ours, theirs = estimator.profiles_beside(other), other.profiles_beside(estimator)
-    except InputError:
-        return False
-    if ours and theirs:
-        gaps = (
-            (a.filter - b.filter, a.offset - b.offset) for a, b in zip(ours, theirs, strict=True)
-        )
-        return all(vanishes(gap) for pair in gaps for gap in pair)
-    return not (ours or theirs) and estimator.setting.simplify.same(estimator.term, known)
-
-
 def _by_solving(estimator: Estimator, name: str, count: int) -> tuple[Term, list[Term]] | None:
     """Two filters are one function where the coefficients of their difference are all zero."""
     setting = estimator.setting
@@ -93,7 +77,7 @@ def _by_solving(estimator: Estimator, name: str, count: int) -> tuple[Term, list
         if any(value.has(*atoms) or setting.varies(value) for value in values):
             continue
         known = builtin(name, *map(setting.write, values))
-        if _agree(estimator, known):
+        if estimator.equals(known):
             poles = {base: None for v in values for base, power in factored(v).powers if power < 0}
             unsure = (base for base in poles if not setting.region.of_factor(base).strict)
             return known, [compare(setting.write(base), "!=", 0) for base in unsure]
@@ -112,6 +96,6 @@ def _by_trying(estimator: Estimator, name: str, count: int) -> tuple[Term, list[
     for arguments in product(candidates[:8], repeat=count):
         check_time()
         known = _affine(name, *arguments)
-        if known is not None and _agree(estimator, known):
+        if known is not None and estimator.equals(known):
             return known, []
     return None

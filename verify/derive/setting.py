@@ -84,8 +84,8 @@ class Setting:
     def abbreviation(self, name: str, body: Term) -> Term:
         return labelled(fresh(name, "real", self.taken).name, body, builtin=False)
 
-    def coordinates(self, block: Block) -> Coordinates:
-        return Coordinates(self.index, block, self.equal, self.write)
+    def coordinates(self, block: Block, blocks: Sequence[Block] = (WHOLE,)) -> Coordinates:
+        return Coordinates(self.index, block, blocks, self.equal, self.write)
 
     def coordinate(self, vector: Term) -> Expr:
         return Atom(make("dot", self.axis, vector))
@@ -100,10 +100,10 @@ class Setting:
 
     def by_index(self, pieces: Piecewise) -> Term:
         """The i-th term."""
-        terms = [self.write(expr) for _, expr in pieces]
-        if len(set(terms)) == 1:
-            return terms[0]
-        return make("if", compare(self.index, "<=", pieces[0][0].last), *terms)
+        first = self.write(pieces[0][1])
+        rest = self.by_index(pieces[1:]) if pieces[1:] else first
+        test = compare(self.index, "<=", pieces[0][0].last)
+        return first if first is rest else make("if", test, first, rest)
 
     def array(self, pieces: Piecewise, like: Term = S) -> Term:
         """The matrix with these eigenvalues or, `like` a vector, the one with these coordinates."""

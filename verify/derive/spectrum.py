@@ -1,11 +1,14 @@
 """An estimator in the eigenbasis of S, where a function of S acts on each coordinate alone."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cmp_to_key
+from itertools import pairwise, starmap
 
 from verify.budget import check_time
 from verify.derive.algebra import ONE, ZERO, Atom, Expr, scalar
+from verify.derive.signs import Region
 from verify.language.rewrite import apply
 from verify.language.terms import OLS, P, S, Term, Y, compare, make, number, over, subterms
 from verify.language.typing_rules import same_size
@@ -39,26 +42,36 @@ class Block:
 WHOLE = Block(FIRST, PAST_LAST)
 
 
-def blocks_of(*terms: Term) -> tuple[Block, ...]:
-    """The whole range, or its two parts where a sum over eigenvectors stops short."""
+def blocks_of(terms: Sequence[Term], region: Region) -> tuple[Block, ...]:
+    """The whole range, cut wherever a sum over eigenvectors stops short."""
     sums = [t for t in subterms(*terms) if t.op == "sum" and t.type.sizes]
     ends = dict.fromkeys(end for t in sums for end in t.args[1:])
     cuts = [end for end in ends if end is not FIRST and not same_size(end, PAST_LAST)]
-    if len(cuts) > 1:
+
+    def order(first: Term, second: Term) -> int:
+        if direction := region.sign(scalar(first - second)).direction:
+            return direction
         raise NotSpectral
-    return (Block(FIRST, cuts[0]), Block(cuts[0], PAST_LAST)) if cuts else (WHOLE,)
+
+    cuts.sort(key=cmp_to_key(order))
+    return tuple(starmap(Block, pairwise([FIRST, *cuts, PAST_LAST])))
 
 
 class Coordinates:
     """The i-th coordinate of a vector, or eigenvalue of a matrix, for i in one block."""
 
     def __init__(
-        self, index: Term, block: Block, equal: dict[Term, Term], write: Callable[[Expr], Term]
+        self,
+        index: Term,
+        block: Block,
+        blocks: Sequence[Block],
+        equal: dict[Term, Term],
+        write: Callable[[Expr], Term],
     ) -> None:
         self._write = write
         self._index = index
         self._axis = make("pc", index)
-        self._block = block
+        self._starts = [b.start for b in blocks[: blocks.index(block) + 1]]
         self._equal = equal
 
     def __call__(self, term: Term) -> Expr:
@@ -87,8 +100,7 @@ class Coordinates:
             case "pow", (base, power):
                 return Atom(make("pow", self._write(self(base)), power))
             case "sum", (function, start, stop):
-                after = start is FIRST or start is self._block.start
-                before = same_size(stop, PAST_LAST) or stop is self._block.stop
+                after, before = start in self._starts, stop not in self._starts
                 body = self._along_axis(apply(function, self._index))
                 return body if after and before else ZERO
         return self._linear(term, self)

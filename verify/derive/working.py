@@ -79,7 +79,7 @@ def _identity(body: Term, setting: Setting) -> tuple[Step, ...]:
             value = setting.coordinates(WHOLE)(left)
         except NotSpectral:
             return ()
-        middle, reason = setting.array([(WHOLE, value)], left), "functions of S commute"
+        middle, reason = setting.array([(WHOLE, value)], left), "commuting functions of S"
     else:
         return ()
     sides = [expand(side, keep=("s",)) for side in (left, right)]

@@ -51,7 +51,7 @@ def _part(part: Part) -> Iterator[str]:
             yield from paragraph(name, "  ")
         yield from indented(rest, _NAMES)
     for note in part.notes:
-        yield from paragraph(_prose(note), "  ")
+        yield from paragraph(note.value, "  ")
     if part.failure:
         yield from paragraph(f"Not derived: {part.failure}.", "  ")
 
@@ -60,6 +60,8 @@ def _finding(item: Checked, shared: Sequence[Term]) -> Iterator[str]:
     finding, result = item.finding, item.result
     if not result.proved:
         yield result.verdict.upper() + (f": {result.reason}" if result.reason else "")
+    if item.answer:
+        yield f"{item.answer}:"
     own = [condition for condition in finding.conditions if condition not in shared]
     for position, condition in enumerate(own):
         yield from _formula("and " if position else "if ", condition, _NAMES)
@@ -68,8 +70,6 @@ def _finding(item: Checked, shared: Sequence[Term]) -> Iterator[str]:
         yield from _formula("      " if position else "where ", _defined(letter), _NAMES)
     if result.refuted:
         yield from ["It is false at", *point_lines(result.refuted)]
-    if finding.remark and result.proved:
-        yield _prose(finding.remark)
 
 
 def _defined(named: Term) -> Term:

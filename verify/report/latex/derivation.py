@@ -57,14 +57,13 @@ def _part(part: Part, markup: Latex) -> Iterator[str]:
         yield _theorem(title, proved, _shared(proved, part.conditions), markup)
         if markup.with_proofs:
             yield _proof(proved, markup)
-        yield " ".join(prose(item.finding.remark, markup) for item in proved)
     for item in part.checked:
         if not item.result.proved:
             shared = _shared([item], part.conditions)
             body = sentence(_opening(shared, markup), _item(item, shared, markup))
             yield markup.statement("claim", f"{title}; {item.result.verdict}", body)
             yield what_is_known(item.result, markup)
-    yield " ".join(prose(note, markup) for note in part.notes)
+    yield " ".join(markup.text(note.value) for note in part.notes)
     if part.failure:
         yield f"Not derived ({title}): {markup.text(part.failure)}."
 
@@ -158,12 +157,11 @@ def _argument(items: Sequence[Checked], markup: Latex) -> str:
         for step, result in item.steps
     ]
     if not steps:
-        return "This holds by definition."
+        return "No step is needed."
     stated = {letter for item in items for letter in item.abbreviations}
     used = dict.fromkeys(t for item in items for t in item.finding.abbreviations if t not in stated)
     letters = [(letter, letter.args[0]) for letter in used]
     opening = sentence("Write", equations(letters, markup, "."), "Then") if letters else "We have"
-    closing = prose(items[-1].finding.closing, markup)
-    return sentence(
-        opening, chained(steps, markup, "." if closing else ","), closing or "as stated."
-    )
+    method = prose(items[-1].finding.method, markup)
+    closing = f"Conclude by {method}." if method else "as stated."
+    return sentence(opening, chained(steps, markup, "." if method else ","), closing)

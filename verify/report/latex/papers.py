@@ -45,7 +45,7 @@ _DERIVED: dict[str, list[tuple[str, str, str, tuple[str, ...]]]] = {
             "The estimator for a standardised design, derived",
             "chen_emura(k)",
             f"k > 0, {STANDARDISED}",
-            ("Moments", "Improving on OLS", "The optimal parameter"),
+            ("Moments", "Can it beat OLS?", "The optimal parameter"),
         ),
     ],
 }
