@@ -111,6 +111,12 @@ def test_two_estimators_of_one_name_are_told_apart():
     assert source.count("Define") == 2
 
 
+def test_a_note_uses_the_symbols_of_its_claim():
+    named = Entry("named", "z(1) > 0", "", ("z(j) = j",), note="So `z` rises.")
+    source = claims_document([Result(Entry("c", "z > 0", "z > 1")), Result(named)])
+    assert r"So $\bar{z}$ rises." in source
+
+
 def test_a_counterexample_uses_the_symbols_of_its_claim():
     entry = Entry("c", "V > lam(1)", "V > 0")
     point = Point({"S": [[2, 1], [1, 2]], "eigenvectors": [[1, 1], [1, -1]], "V": 1})

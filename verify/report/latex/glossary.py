@@ -19,7 +19,8 @@ _MEANINGS = {
 $%(lam)s_1 \ge \dots \ge \lambda_p$, with orthonormal eigenvectors $%(pc)s_1, \dots, v_p$.""",
     ("coordinate",): r"""The canonical coordinates are $%(coordinate)s_i = v_i^\top\beta$ and
 $%(ols coordinate)s_i = v_i^\top\hat\beta$.""",
-    ("all", "any"): "An index is an integer, and runs from $1$ to $p$ if no range is given.",
+    ("all", "any"): """After ``for all'' or ``for some'' an index is an integer, from $1$ to $p$
+unless a range is given.""",
     ("mean",): "An expectation over the errors is written $%(mean)s$.",
     ("bias", "cov", "msem"): """An estimator has the bias vector $%(bias)s$, the covariance matrix
 $%(cov)s$ and the matrix of mean squared errors $%(msem)s$.""",

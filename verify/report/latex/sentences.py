@@ -19,6 +19,7 @@ from verify.report.latex.text import paragraphs
 from verify.report.notation import layout
 from verify.report.notation.forms import form, is_alias, relation
 from verify.report.notation.layout import Formula, Glyph, Scripts, marks
+from verify.report.notation.symbols import symbols
 from verify.report.prose import listed
 
 # A condition wider than this is displayed.
@@ -44,6 +45,8 @@ def note(text: str, claim: Claim, markup: Latex) -> str:
 
 
 def _quoted(text: str, claim: Claim, markup: Latex) -> str:
+    if text in read_definitions(claim.let).keys() - {v.name for v in claim.variables}:
+        return markup.inline(symbols().defined(text))
     # A note may name variables that the claim does not have.
     mentions = [
         f"{name} == {name}" for name in re.findall(r"\b[A-Za-z]\d*\b(?!\()", text) if name != "T"

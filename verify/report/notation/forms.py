@@ -37,7 +37,6 @@ from verify.report.notation.layout import (
 from verify.report.notation.numerals import TRANSPOSED, Room
 from verify.report.notation.symbols import (
     BUILT_IN,
-    DEFINITION,
     ESTIMATORS,
     INDEX,
     INDEXED,
@@ -154,8 +153,7 @@ def _named(walk: Walk, term: Term) -> Form:
         return walk(term.args[0])
     if term.value.builtin:
         return _BUILT_IN_NAMES.get(term.name, _function)(walk, term)
-    thing = Thing(DEFINITION, term.name, symbols().meanings.get(term.name))
-    return walk.call(symbols().of(thing).formula, *term.args[1:])
+    return walk.call(symbols().defined(term.name), *term.args[1:])
 
 
 def _lambda(walk: Walk, term: Term) -> Form:

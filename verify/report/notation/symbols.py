@@ -193,6 +193,9 @@ class Symbols:
     def built_in(self, name: str) -> Formula:
         return self.of(Thing(BUILT_IN, name)).formula
 
+    def defined(self, name: str) -> Formula:
+        return self.of(Thing(DEFINITION, name, self.meanings.get(name))).formula
+
     def renamed(self) -> list[tuple[Formula, str]]:
         """The user's names that a reader might not know by their symbols."""
         return [(s.formula, t.name) for t, s in self.moved.items() if t.role != BUILT_IN]
