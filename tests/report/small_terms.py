@@ -11,6 +11,7 @@ from verify.errors import InputError
 from verify.exact import Point, Surd, Undefined, evaluate
 from verify.language import parse_expression
 from verify.language.elaborate import builtin
+from verify.language.operators import identity_at
 from verify.language.terms import P, compare, make, over, variable
 from verify.report.counterexample import rounded
 from verify.report.formulas import as_text
@@ -31,7 +32,8 @@ def _operator(op):
 
 
 def _name(name):
-    return lambda *arguments: builtin(name, *arguments)
+    # The parser passes `I` to a function at the size p, and the function gives it another.
+    return lambda *arguments: builtin(name, *(identity_at(a, P) or a for a in arguments))
 
 
 def _sized(op):

@@ -118,7 +118,7 @@ def _over_all(estimator: Estimator, parameter: Atom) -> Iterator[Finding]:
         return
     a, b, c = (
         setting.abbreviation(n, setting.total(s))
-        for n, s in zip("ABE", (curvature, pull, constant), strict=True)
+        for n, s in zip("ABF", (curvature, pull, constant), strict=True)
     )
     risk = estimator.moment("mse")
     floor = c - raised(b, 2) / a

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from verify.derive.findings import Prose
 from verify.errors import InputError
@@ -47,15 +48,21 @@ def note(text: str, claim: Claim, markup: Latex) -> str:
 def _quoted(text: str, claim: Claim, markup: Latex) -> str:
     if text in read_definitions(claim.let).keys() - {v.name for v in claim.variables}:
         return markup.inline(symbols().defined(text))
+    term = _as_term(text, claim)
+    return math(term, markup) if term else markup.code(text)
+
+
+@lru_cache(maxsize=1024)  # a document may be written twice
+def _as_term(text: str, claim: Claim) -> Term | None:
     # A note may name variables that the claim does not have.
     mentions = [
         f"{name} == {name}" for name in re.findall(r"\b[A-Za-z]\d*\b(?!\()", text) if name != "T"
     ]
     try:
         where = ", ".join(filter(str.strip, [claim.where, *mentions]))
-        return math(parse_expression(text, where, claim.let).body, markup)
+        return parse_expression(text, where, claim.let).body
     except InputError:
-        return markup.code(text)
+        return None
 
 
 def hypotheses(
@@ -111,6 +118,7 @@ def sentence(*parts: str) -> str:
     return text
 
 
+@lru_cache(maxsize=1024)
 def definition(named: Term, claim: Claim | None = None) -> tuple[Term, Term]:
     """The two sides of a definition, in its own parameters and not at this use of it."""
     lets = read_definitions(claim.let if claim else ())
