@@ -95,7 +95,9 @@ def test_the_terminal_says_where_the_answer_is_not_yes():
 
 
 def test_an_optimum_outside_the_conditions_is_not_stated():
-    (bound,) = part_of("ridge(k)", "-lam(p) < k < 0", title="optimal parameter").to_json()["results"]
+    (bound,) = part_of("ridge(k)", "-lam(p) < k < 0", title="optimal parameter").to_json()[
+        "results"
+    ]
     assert (bound["verdict"], bound["answer"]) == ("proved", "only a bound")
     assert "implies" not in bound["claim"]
 
