@@ -10,7 +10,7 @@ from verify.budget import OutOfBudget, seconds_left, time_limit
 from verify.checking.decide import decide
 from verify.checking.result import Result
 from verify.checking.settings import Settings
-from verify.derive.examples import criterion_of, example, is_possible
+from verify.derive.example_points import criterion_of, example, is_possible
 from verify.derive.findings import Finding, Step
 from verify.derive.lemmas import EXTREME_EIGENVALUES, LEMMAS
 from verify.derive.statements import as_entry

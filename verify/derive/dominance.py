@@ -4,15 +4,15 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from verify.derive.algebra import NOISE, Atom, numerator, scalar, vanishes
-from verify.derive.building import plus, square
+from verify.derive.closed_forms import NOISE, Atom, numerator, scalar, vanishes
+from verify.derive.coordinates import WHOLE
 from verify.derive.estimator import Estimator, Profile, parameters_of
 from verify.derive.findings import Draft, Finding, Note, Prose, Step, chain, say
 from verify.derive.inequalities import below_noise, positive
 from verify.derive.lemmas import instance
+from verify.derive.plain_terms import plus, square
 from verify.derive.semidefinite import semidefinite_criterion
 from verify.derive.setting import Piecewise, Setting
-from verify.derive.spectrum import WHOLE
 from verify.language.elaborate import builtin
 from verify.language.terms import (
     BETA,

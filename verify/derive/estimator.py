@@ -4,10 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
-from verify.derive.algebra import NOISE, ZERO, Atom, Expr, factored, tidy, vanishes
-from verify.derive.building import apply, plus, square, times, without_minus
+from verify.derive.closed_forms import NOISE, ZERO, Atom, Expr, factored, tidy, vanishes
+from verify.derive.coordinates import WHOLE, Block, NotSpectral, blocks_of
+from verify.derive.plain_terms import apply, plus, square, times, without_minus
 from verify.derive.setting import Piecewise, Setting
-from verify.derive.spectrum import WHOLE, Block, NotSpectral, blocks_of
 from verify.derive.statements import written_out
 from verify.errors import InputError
 from verify.language.elaborate import builtin

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import product
 
-from verify.derive.algebra import (
+from verify.derive.closed_forms import (
     NOISE,
     ONE,
     ZERO,
@@ -17,13 +17,13 @@ from verify.derive.algebra import (
     tidy,
     vanishes,
 )
+from verify.derive.coordinates import WHOLE
 from verify.derive.estimator import Estimator, Profile
 from verify.derive.findings import Draft, Finding, Note, Step, chain, say
 from verify.derive.inequalities import below_noise, positive
 from verify.derive.lemmas import instance
 from verify.derive.moments import equation
 from verify.derive.setting import Setting
-from verify.derive.spectrum import WHOLE
 from verify.language.elaborate import builtin
 from verify.language.terms import BETA, OLS, Term, compare, make
 

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from fractions import Fraction
 
-from verify.derive.algebra import NOISE, Atom, Expr, Factored, at, coefficients, factored, tidy
-from verify.derive.building import times
+from verify.derive.closed_forms import NOISE, Atom, Expr, Factored, at, coefficients, factored, tidy
+from verify.derive.coordinates import WHOLE, Block
+from verify.derive.plain_terms import times
 from verify.derive.setting import Piecewise, Setting
-from verify.derive.spectrum import WHOLE, Block
 from verify.language.terms import MIRRORED, SIGMA2, Term, compare, make
 
 

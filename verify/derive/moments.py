@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from verify.derive.building import plus, square, times, without_minus
+from verify.derive.coordinates import WHOLE
 from verify.derive.estimator import Estimator
 from verify.derive.findings import Draft, Finding, Note, chain
 from verify.derive.lemmas import instance
-from verify.derive.spectrum import WHOLE
+from verify.derive.plain_terms import plus, square, times, without_minus
 from verify.language.elaborate import builtin
 from verify.language.terms import (
     BETA,

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from verify.derive.algebra import (
+from verify.derive.closed_forms import (
     NOISE,
     ZERO,
     Atom,
@@ -15,9 +15,9 @@ from verify.derive.algebra import (
     tidy,
     vanishes,
 )
-from verify.derive.building import raised, times
 from verify.derive.estimator import Estimator, Profile
 from verify.derive.findings import Draft, Finding, Step, chain, say
+from verify.derive.plain_terms import raised, times
 from verify.derive.setting import Piecewise, Setting
 from verify.language.terms import Term, compare, make, number
 

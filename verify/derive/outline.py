@@ -8,12 +8,12 @@ from functools import cached_property, partial
 from verify.budget import OutOfBudget
 from verify.derive.dominance import dominance
 from verify.derive.estimator import Estimator
-from verify.derive.examples import criterion_of, example
+from verify.derive.example_points import criterion_of, example
 from verify.derive.existence import existence, slopes
 from verify.derive.findings import Draft, Finding, Prose, Step, say
+from verify.derive.known_forms import known_forms
 from verify.derive.moments import matrix_moments, scalar_risk
 from verify.derive.optimum import optimal_parameters
-from verify.derive.recognition import known_forms
 from verify.derive.setting import Setting
 from verify.derive.statements import stated_conditions
 from verify.language import Claim, parse_expression

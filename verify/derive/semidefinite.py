@@ -6,12 +6,12 @@ D - uu′ - uc′ - cu′. That is semidefinite only if u or c is zero; then the
 
 from collections.abc import Sequence
 
-from verify.derive.algebra import NOISE
-from verify.derive.building import square
+from verify.derive.closed_forms import NOISE
 from verify.derive.estimator import Profile
 from verify.derive.findings import Finding, Step, chain, say
 from verify.derive.inequalities import below_noise
 from verify.derive.lemmas import instance, left_whole
+from verify.derive.plain_terms import square
 from verify.derive.setting import Piecewise, Setting
 from verify.language.terms import BETA, Term, compare, make, number, zero_like
 

@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
-from verify.derive.algebra import NOISE, Atom, Expr, Factored, at, factored, tidy, vanishes
-from verify.derive.building import Signed, added, times
-from verify.derive.signs import Region
-from verify.derive.spectrum import WHOLE, Block, Coordinates
-from verify.derive.words import Simplifier
-from verify.derive.writing import Writer
+from verify.derive.closed_forms import NOISE, Atom, Expr, Factored, at, factored, tidy, vanishes
+from verify.derive.coordinates import WHOLE, Block, Coordinates
+from verify.derive.known_signs import Region
+from verify.derive.matrix_forms import Simplifier
+from verify.derive.plain_terms import Signed, added, times
+from verify.derive.scalar_forms import Writer
 from verify.language.elaborate import builtin
 from verify.language.functions import labelled
 from verify.language.rewrite import fresh

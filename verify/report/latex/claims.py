@@ -293,6 +293,6 @@ def _working(claim: Claim) -> list[Step]:
     is_identity = claim.body.value == "==" and claim.body.args[0].type.sizes
     if not is_identity and not any(t.is_builtin(*MOMENTS) for t in as_written(claim.body)):
         return []
-    from verify.derive.working import working  # only these need SymPy
+    from verify.derive.worked_steps import working  # only these need SymPy
 
     return [step for step, _ in working(claim)]

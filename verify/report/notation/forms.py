@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from verify.derive.building import without_minus
+from verify.derive.plain_terms import without_minus
 from verify.derive.statements import named_in
 from verify.language.printer import ATOM, BINDING, CHOICE, POWER, PRODUCT, RELATION, SUM, is_chain
 from verify.language.terms import BETA, MODEL, OLS, SIGMA2, P, S, Term, compare, make, number

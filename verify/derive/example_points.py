@@ -7,8 +7,8 @@ from functools import lru_cache
 from itertools import combinations, islice, product
 
 from verify.budget import check_time
+from verify.derive.coordinates import Block
 from verify.derive.findings import Finding
-from verify.derive.spectrum import Block
 from verify.derive.statements import as_entry
 from verify.exact import InvalidPoint, Point, witness
 from verify.exact.points import Value

@@ -5,9 +5,9 @@ from fractions import Fraction
 import sympy
 
 from verify.budget import check_time
-from verify.derive.algebra import NOISE, Atom, Expr, Factored, coefficients, factored
-from verify.derive.building import Signed, added, positive_first, raised, times
-from verify.derive.signs import Region
+from verify.derive.closed_forms import NOISE, Atom, Expr, Factored, coefficients, factored
+from verify.derive.known_signs import Region
+from verify.derive.plain_terms import Signed, added, positive_first, raised, times
 from verify.language.terms import BETA, OLS, N, P, S, Term, make, number
 
 _ONE = number(1)

@@ -7,8 +7,8 @@ from functools import cmp_to_key
 from itertools import pairwise, starmap
 
 from verify.budget import check_time
-from verify.derive.algebra import ONE, ZERO, Atom, Expr, scalar
-from verify.derive.signs import Region
+from verify.derive.closed_forms import ONE, ZERO, Atom, Expr, scalar
+from verify.derive.known_signs import Region
 from verify.language.rewrite import apply
 from verify.language.terms import OLS, P, S, Term, Y, compare, make, number, over, subterms
 from verify.language.typing_rules import same_size

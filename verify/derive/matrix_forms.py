@@ -7,9 +7,9 @@ from collections.abc import Iterable
 from functools import reduce
 
 from verify.budget import OutOfBudget, check_time
-from verify.derive.algebra import ONE, ZERO, Atom, Expr, factored, scalar, tidy
-from verify.derive.building import Signed, added, raised, times
-from verify.derive.writing import Writer
+from verify.derive.closed_forms import ONE, ZERO, Atom, Expr, factored, scalar, tidy
+from verify.derive.plain_terms import Signed, added, raised, times
+from verify.derive.scalar_forms import Writer
 from verify.language.terms import OLS, S, Term, X, Y, make, zero_like
 
 Word = tuple[Term, ...]

@@ -3,12 +3,12 @@
 from verify.budget import OutOfBudget, time_limit
 from verify.checking.result import Result
 from verify.derive.checker import check_steps
+from verify.derive.coordinates import WHOLE, NotSpectral
 from verify.derive.estimator import Estimator
 from verify.derive.existence import slopes
 from verify.derive.findings import Finding, Step, chain
 from verify.derive.moments import matrix_moments, scalar_risk
 from verify.derive.setting import Setting
-from verify.derive.spectrum import WHOLE, NotSpectral
 from verify.derive.statements import stated_conditions
 from verify.errors import InputError
 from verify.language import Claim, Term

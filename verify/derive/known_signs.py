@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import sympy
 
-from verify.derive.algebra import ONE, ZERO, Atom, Expr, as_fraction, factored, scalar, tidy
+from verify.derive.closed_forms import ONE, ZERO, Atom, Expr, as_fraction, factored, scalar, tidy
 from verify.language.rewrite import apply
 from verify.language.terms import SIGMA2, N, P, S, Term, conjuncts, number
 

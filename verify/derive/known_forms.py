@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import product
 
 from verify.budget import check_time
-from verify.derive.algebra import (
+from verify.derive.closed_forms import (
     Atom,
     coefficients,
     factored,
