@@ -3,6 +3,7 @@
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import pytest
 from flint import fmpq, fmpq_mat
@@ -12,7 +13,9 @@ from tests.fuzz.caps import capped
 from verify import budget
 from verify.budget import OutOfMemory, OutOfTime, time_limit
 from verify.checking import decide
+from verify.derive import outline
 from verify.exact import matrices
+from verify.language.terms import X
 
 CARELESS = """
 def spin(seconds=20):
@@ -104,6 +107,14 @@ def doubled(first, step):
 def test_a_claim_within_the_input_limits_ends(claim, where, let):
     with capped():
         assert verify.check(claim, where, let, seconds=0.4).verdict != "refuted"
+
+
+def test_derive_keeps_to_its_limit_from_the_start(monkeypatch):
+    endless = SimpleNamespace(simplify=lambda term: careless("spin")(40))
+    monkeypatch.setattr(outline, "Setting", lambda *_: endless)
+    with capped():
+        read = outline.Outline("inv(X.T @ X + I) @ X.T @ y", "", (), (), seconds=0.001)
+    assert X in read.term.free
 
 
 def test_a_matrix_gives_the_same_values_when_flint_would_be_too_slow(monkeypatch):

@@ -29,7 +29,7 @@ def derive(
     """
     limit = Settings(seconds=seconds).proof_seconds
     lines, rivals = ((x,) if isinstance(x, str) else tuple(x) for x in (let, against))
-    outline = Outline(estimator, where, lines, rivals)
+    outline = Outline(estimator, where, lines, rivals, limit)
     return work_out(outline, outline.tasks(), limit, progress)
 
 

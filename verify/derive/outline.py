@@ -5,7 +5,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
 
-from verify.budget import OutOfBudget
+from verify.budget import OutOfBudget, time_limit
+from verify.checking.settings import DEFAULT_SECONDS
 from verify.derive.dominance import dominance
 from verify.derive.estimator import Estimator
 from verify.derive.example_points import criterion_of, example
@@ -51,8 +52,14 @@ class Outline:
     """Raises `InputError` unless the estimator and its rivals are affine p-vectors."""
 
     def __init__(
-        self, estimator: str, where: str, let: Sequence[str], against: Sequence[str]
+        self,
+        estimator: str,
+        where: str,
+        let: Sequence[str],
+        against: Sequence[str],
+        seconds: float = DEFAULT_SECONDS,
     ) -> None:
+        self._seconds = seconds
         texts = [(estimator, "estimator"), *((rival, "against") for rival in against)]
         claims = [parse_expression(text, where, let, role=role) for text, role in texts]
         # A variable that is an index in one of them is an integer in all.
@@ -77,7 +84,7 @@ class Outline:
         term = claim.body
         if X in term.free:
             simpler = term
-            with suppress(OutOfBudget, IllFormed, ZeroDivisionError):
+            with suppress(OutOfBudget, IllFormed, ZeroDivisionError), time_limit(self._seconds):
                 simpler = Setting((), self.taken).simplify(term)
             if simpler.free.isdisjoint((X, Y)):
                 self._restated.append(compare(term, "==", simpler))
