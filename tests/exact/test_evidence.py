@@ -4,7 +4,7 @@ import pickle
 
 import pytest
 
-from verify.exact import InvalidPoint, Point, Refuted, assumed, refute, witness
+from verify.exact import InvalidPoint, Point, Refuted, refute, witness
 from verify.language import parse_claim
 
 GOOD = {"S": [["2", "0"], ["0", "1"]], "ols": ["5", "1/2"], "q": "1"}
@@ -98,25 +98,3 @@ def test_a_refutation_cannot_be_built_without_its_evidence():
 def test_a_refutation_gives_each_side_of_what_failed(text, expected):
     failures = refute(parse_claim(text), Point(GOOD)).failures
     assert [(str(f.statement), *f[1:]) for f in failures] == expected
-
-
-@pytest.mark.parametrize(
-    ("text", "where", "expected"),
-    [
-        (
-            "alpha(snr(q), ridge(k)) > 0",
-            "1 <= q <= qstar, k > 0",
-            ["S + k*I invertible", "dot(snr(q), ols) != 0"],
-        ),
-        ("norm(pls(q)) <= norm(liu(d))", "1 <= q < qstar, d in Real", []),
-        ("rho(snr(q + 1)) > 0", "q >= 1", ["q + 1 <= qstar", "snr(q + 1) != 0"]),
-        ("sqrt(d)/(k*sigma2) > 0", "k > 0, d in Real", ["d >= 0"]),
-        (
-            "sum(1/(lam(i) - k) for i in range(1, p + 1)) > 0",
-            "k in Real",
-            ["lam(i) - k != 0 for i in range(1, p + 1)"],
-        ),
-    ],
-)
-def test_what_is_assumed_defined_is_in_the_authors_terms(text, where, expected):
-    assert assumed(parse_claim(text, where)) == expected

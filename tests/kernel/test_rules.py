@@ -11,9 +11,9 @@ from verify.algebra.readback import array_term, ratio_term
 from verify.exact import Point, evaluate
 from verify.kernel import Rejected
 from verify.kernel.axioms import AXIOMS
-from verify.kernel.logic import OPAQUE
 from verify.kernel.translate import Translator
 from verify.language import parse_expression
+from verify.language.domain import OPAQUE
 from verify.language.rewrite import expand
 
 WHERE = "k > 0, c in Real, i in Integer, q in Integer, x in Vector, A in Matrix(p, p)"

@@ -86,6 +86,8 @@ def expand(text, let=()):
         name, *parameters = re.findall(r"\w+", head)
         definitions[name] = parameters, parse(body)
 
+    functions = {name for name, (parameters, _) in definitions.items() if parameters}
+
     def written_out(name, arguments, hidden, callers):
         parameters, body = definitions[name]
         if callers.count(name) == DEEPEST_RECURSION:
@@ -100,7 +102,8 @@ def expand(text, let=()):
         match node:
             case ast.Name(name) if name in definitions and name not in hidden:
                 return written_out(name, [], hidden, callers)
-            case ast.Call(ast.Name(name)) if name in hidden:
+            # A number cannot be called, so it does not hide a definition that has parameters.
+            case ast.Call(ast.Name(name)) if name in hidden and name not in functions:
                 return call("number_called")
             case ast.Call(ast.Name(name), arguments) if name in definitions:
                 return written_out(name, [inner(a) for a in arguments], hidden, callers)

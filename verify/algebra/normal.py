@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from verify.algebra.errors import require
 from verify.algebra.polynomials import Ratio, Ring
-from verify.algebra.provisos import between, invertible
+from verify.algebra.provisos import between
 from verify.algebra.spectrum import coordinate, eigenvalue, is_filter
 from verify.algebra.words import (
     COLUMN,
@@ -29,6 +29,7 @@ from verify.algebra.words import (
 )
 from verify.budget import OutOfBudget, check_time
 from verify.language import Term
+from verify.language.domain import invertible
 from verify.language.limits import MAX_EXPONENT
 from verify.language.rewrite import substitute, transform
 from verify.language.terms import N, P, S, make, number, subterms, variable

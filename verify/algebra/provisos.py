@@ -1,7 +1,7 @@
 """The statements under which a simplification holds: an index in range, an inverse that exists."""
 
 from verify.language import Term
-from verify.language.terms import FALSE, TRUE, S, compare, make
+from verify.language.terms import FALSE, TRUE, compare, make
 
 
 def _join(op: str, parts: tuple[Term, ...]) -> Term:
@@ -27,16 +27,3 @@ def between(low: Term | int, index: Term, high: Term) -> Term:
 
 def in_range(index: Term, start: Term, stop: Term) -> Term:
     return both(compare(start, "<=", index), compare(index, "<", stop))
-
-
-def invertible(term: Term) -> Term:
-    """That a number is not zero, or that a matrix is not singular."""
-    if term is S or (term.op == "num" and term.value):
-        return TRUE
-    return compare(term if term.type.is_scalar else make("det", term), "!=", 0)
-
-
-def power_exists(base: Term, exponent: Term) -> Term:
-    if exponent.op == "num":
-        return TRUE if exponent.value >= 0 else invertible(base)
-    return either(compare(exponent, ">=", 0), invertible(base))

@@ -7,8 +7,9 @@ has the eigenvectors of S, and its eigenvalues come from the same formula applie
 from functools import lru_cache
 from typing import NamedTuple
 
-from verify.algebra.provisos import both, in_range, invertible, power_exists
+from verify.algebra.provisos import both, in_range
 from verify.language import Term
+from verify.language.domain import invertible, power_exists
 from verify.language.rewrite import substitute
 from verify.language.terms import TRUE, P, S, make, number
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from verify.budget import OutOfBudget, time_limit
+from verify.checking.reach import reach_of
 from verify.checking.result import Result, Results, stated
 from verify.errors import InputError
 from verify.exact import Point, Refuted
@@ -148,7 +149,10 @@ def _replay_proof(entry: Entry, certificate: dict[str, Any]) -> Replayed:
         proof = kernel.replay({**certificate, "let": list(entry.let)})
     except kernel.Rejected as objection:
         return Replayed(entry, objection=str(objection))
+    reach = reach_of(proof)
+    if reach.objection:
+        return Replayed(entry, objection=reach.objection)
     if isinstance(proof, kernel.Proved):
-        return Replayed(entry, Result(entry, proved=proof))
+        return Replayed(entry, Result(entry, proved=proof, reach=reach))
     reason = f"the certificate says nothing of p above {proof.p}"
-    return Replayed(entry, Result(entry, bounded=proof, reason=reason))
+    return Replayed(entry, Result(entry, bounded=proof, reason=reason, reach=reach))

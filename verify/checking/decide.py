@@ -11,6 +11,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from verify.budget import OutOfBudget, check_time, outgrew_memory, seconds_left, time_limit
+from verify.checking.reach import reach_of
 from verify.checking.result import FailedStep, Interrupted, Result
 from verify.checking.rounds import BRIEF_ROUNDS, EXACT_ROUNDS, Search, Tally
 from verify.checking.settings import Settings
@@ -264,12 +265,16 @@ class Inquiry:
 
     @property
     def result(self) -> Result:
+        proof = None if self.refuted else self.proved or self.bounded
+        reach = reach_of(proof) if proof else None
+        objection = reach.objection if reach else None
         return Result(
             self.entry,
-            proved=self.proved,
+            proved=None if objection else self.proved,
             refuted=self.refuted,
-            bounded=None if self.settled else self.bounded,
-            reason=None if self.settled else self._reason(),
+            bounded=None if objection or self.settled else self.bounded,
+            reason=objection or (None if self.settled else self._reason()),
+            reach=None if objection else reach,
             # The counterexample is a case too, if it was found before any round.
             cases=max(self.tally.cases, int(self.refuted is not None)),
             search_seconds=self.tally.seconds,

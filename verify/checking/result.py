@@ -6,8 +6,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, overload
 
-from verify.exact import Refuted, assumed
+from verify.checking.reach import Reach
+from verify.exact import Refuted
 from verify.language import Claim, ClaimFile, Entry
+from verify.language.claims import declared_as
+from verify.language.moments import ERRORS
 
 if TYPE_CHECKING:
     from verify.kernel import Proved, ProvedUpTo
@@ -44,6 +47,8 @@ class Result:
     search_seconds: float = 0.0
     failed_step: FailedStep | None = None
     interrupted: bool = False
+    reach: Reach | None = None
+    """Of a proof, for every p or up to some p."""
 
     @property
     def name(self) -> str:
@@ -73,7 +78,17 @@ class Result:
 
     @property
     def assumed(self) -> tuple[str, ...]:
-        return tuple(assumed(self.claim))
+        return tuple(dict.fromkeys(map(str, self.claim.assumptions)))
+
+    @property
+    def scope(self) -> str | None:
+        """For a proved claim, `for every p` or else how it falls short of that."""
+        return str(self.reach) if self.proved else None
+
+    @property
+    def errors(self) -> str | None:
+        """The model of the errors, if the claim takes moments."""
+        return ERRORS if self.claim.takes_moments else None
 
     @property
     def facts(self) -> tuple[str, ...]:
@@ -89,10 +104,13 @@ class Result:
             "name": self.name,
             **stated(self.claim),
             "verdict": self.verdict,
+            "scope": self.scope,
             "expect": self.entry.expect,
             "proved_up_to": self.proved_up_to,
             "reason": self.reason,
+            "variables": {v.name: declared_as(v) for v in self.claim.variables},
             "assumed": list(self.assumed),
+            "errors": self.errors,
             "facts": list(self.facts),
             "cases": self.cases,
             "search_seconds": round(self.search_seconds, 4),

@@ -21,7 +21,6 @@ from verify.language import Claim, parse_expression
 from verify.language.definitions import read_definitions
 from verify.language.elaborate import builtin
 from verify.language.functions import labelled
-from verify.language.moments import refuse_tied_parameters
 from verify.language.rewrite import fresh
 from verify.language.source import Source
 from verify.language.terms import (
@@ -36,6 +35,7 @@ from verify.language.terms import (
     subterms,
     variable,
 )
+from verify.language.ties import refuse_ties
 from verify.language.typing_rules import INT, IllFormed, same_shape
 
 _USUAL = {"ols": "OLS", "ridge": "ridge", "liu": "Liu"}
@@ -157,6 +157,6 @@ def _require_affine(claim: Claim, role: str) -> None:
             raise IllFormed(f"an estimator is {OLS.type}, such as `ridge(k)`; this is {body.type}")
         if any(term.op == "call" and term.type.sizes for term in subterms(body)):
             raise IllFormed("a recursion has no closed form to derive from; write its solution")
-        refuse_tied_parameters([*claim.conditions, builtin("mse", body)])
+        refuse_ties(claim.conditions, builtin("mse", body))
     except IllFormed as failure:
         raise source.error_at(0, len(claim.text), str(failure)) from None

@@ -1,6 +1,5 @@
 """Claims evaluated in exact arithmetic, literally from the definitions. Trusted code."""
 
-from verify.exact.assumptions import assumed
 from verify.exact.evaluator import Scope, Undefined, evaluate
 from verify.exact.evidence import Refuted, Witness, refute, witness
 from verify.exact.failures import Failure
@@ -17,7 +16,6 @@ __all__ = [
     "TooLarge",
     "Undefined",
     "Witness",
-    "assumed",
     "evaluate",
     "needed_names",
     "refute",

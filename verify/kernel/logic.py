@@ -7,24 +7,20 @@ Formulas are kept with `not` pushed down to `pd`, `psd`, `within` and recursive 
 
 from functools import lru_cache
 
-from verify.algebra.provisos import between, both, either, invertible, power_exists
+from verify.algebra.provisos import both, either
 from verify.language import Claim, Term
+from verify.language.domain import OPAQUE, Choice, Each, Guard, Need, Requirement, domain
 from verify.language.rewrite import expand
 from verify.language.terms import (
     MIRRORED,
     NEGATED,
-    QSTAR,
     TRUE,
-    P,
     compare,
     conjuncts,
     make,
     over,
 )
 from verify.language.typing_rules import INT, linear_form
-
-# The facts about Krylov spaces speak of these by name, so they stay closed unless opened.
-OPAQUE = ("pls", "snr", "pivot", "coupling")
 
 _cached = lru_cache(maxsize=50_000)
 
@@ -88,46 +84,29 @@ def _evaluates_to(term: Term, wanted: bool, checked: bool) -> Term:
 
 @_cached
 def defined(term: Term) -> Term:
-    """Holds wherever a number, vector or matrix is defined.
+    """The domain of a number, a vector or a matrix, as a formula.
 
     A proof may assume this of its own claim, and must show it of a lemma. Leaving a requirement
     out is therefore safe: it makes the lemma harder to prove by as much as it is easier to use.
     """
-    own = TRUE
-    match term.op, term.args:
-        case "named", (_, index):
-            low, high = (0, P) if term.name == "pls" else (1, QSTAR)
-            last = high - 1 if term.name == "coupling" else high
-            return both(defined(index), between(low, index, last))
-        case "guard", (test, inner):
-            return both(is_true(test), defined(inner))
-        case "if", (test, first, second):
-            if defined(first) is defined(second) is TRUE:
-                return TRUE
+    return both(*map(_met, domain(term)))
+
+
+def _met(requirement: Requirement) -> Term:
+    match requirement:
+        case Need(statement, _):
+            return statement
+        case Guard(test, _):
+            return is_true(test)
+        case Choice(test, first, second) if not defined(first) is defined(second) is TRUE:
             return either(
                 both(is_true(test), defined(first)), both(is_false(test), defined(second))
             )
-        case (("sum" | "prod" | "minimum" | "maximum"), (function, start, stop)):
+        case Each(function, start, stop):
             index, body = function.args
             needs = [c for c in conjuncts(defined(body)) if not _range_gives(c, index, start, stop)]
-            each = over("all", index, start, stop, both(*needs)) if needs else TRUE
-            filled = TRUE if term.op in ("sum", "prod") else compare(start, "<", stop)
-            return both(defined(start), defined(stop), each, filled)
-        case "call", _:
-            return TRUE
-        case ("div", (_, divisor)) | ("inv", (divisor,)):
-            own = invertible(divisor)
-        case "pow", (base, exponent):
-            own = power_exists(base, exponent)
-        case ("sqrt", (inner,)) | ("krylov", (inner, _, _)):
-            own = compare(inner, ">=", 0)
-        case (("lam" | "pc"), (index,)):
-            own = between(1, index, P)
-        case "unit", (index, size):
-            own = between(1, index, size)
-        case "resize", (inner, *sizes):
-            own = both(*(compare(a, "==", b) for a, b in zip(sizes, inner.type.sizes, strict=True)))
-    return both(*map(defined, term.args), own)
+            return over("all", index, start, stop, both(*needs)) if needs else TRUE
+    return TRUE
 
 
 def _range_gives(requirement: Term, index: Term, start: Term, stop: Term) -> bool:

@@ -8,8 +8,8 @@ from flint import fmpq
 
 from verify.algebra.errors import Rejected, require
 from verify.budget import check_time
-from verify.kernel.logic import OPAQUE
 from verify.language import Term
+from verify.language.domain import OPAQUE
 from verify.language.elaborate import builtin
 from verify.language.rewrite import expand, substitute
 from verify.language.terms import build, number, variable

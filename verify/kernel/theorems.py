@@ -15,15 +15,15 @@ from verify.algebra.provisos import either
 from verify.budget import check_time
 from verify.kernel.axioms import AXIOMS, fits, implies, witness
 from verify.kernel.facts import FACTS
-from verify.kernel.logic import OPAQUE, conditions_met, counterexample, is_true, negate, normal_form
+from verify.kernel.logic import conditions_met, counterexample, is_true, negate, normal_form
 from verify.kernel.signs import check_refutation
 from verify.kernel.steps import decode_steps
 from verify.kernel.tables import pick, read_terms
 from verify.kernel.translate import Translator
 from verify.language import Claim, Term
-from verify.language.moments import MOMENTS
+from verify.language.domain import OPAQUE
 from verify.language.rewrite import expand, fresh, substitute
-from verify.language.terms import FALSE, MODEL, P, compare, conjuncts, over, subterms
+from verify.language.terms import FALSE, MODEL, P, compare, conjuncts, over
 from verify.language.typing_rules import BOOL, INT
 
 
@@ -130,8 +130,7 @@ class _Proof:
             self.named |= lines[-1].formula.free
         require(lines and lines[-1].formula is FALSE, "the proof ends without a contradiction")
         require(lines[-1].assumptions <= self.granted, "the proof rests on an open assumption")
-        claim = self.theorem.claim
-        if any(term.is_builtin(*MOMENTS) for term in subterms(claim.body, *claim.conditions)):
+        if self.theorem.claim.takes_moments:
             self.facts["moments"] = None
         if self.translator.used_eigenvectors or "spectrum" in self.rules:
             self.facts["spectral-theorem"] = None

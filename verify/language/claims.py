@@ -1,18 +1,20 @@
 """A claim with its conditions and definitions, read from text."""
 
 import ast
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 
+from verify.language.assumptions import Assumption, assumptions, refuse_impossible
 from verify.language.definitions import read_definitions
 from verify.language.elaborate import Elaborator, Extra, RetryWithIntegers
 from verify.language.functions import CONSTANTS
-from verify.language.indices import used_as_indices
 from verify.language.limits import MAX_DIMENSION
-from verify.language.moments import refuse_tied_parameters
 from verify.language.names import is_variable_name
+from verify.language.sizes import refuse_unseen_sizes
 from verify.language.source import Source
 from verify.language.terms import MODEL, N, P, Term, compare, subterms, variable
+from verify.language.ties import refuse_ties
 from verify.language.typing_rules import BOOL, IllFormed
 
 _DOMAINS = {"Real": ("real", 0), "Integer": ("int", 0), "Vector": ("vector", 1)}
@@ -33,6 +35,13 @@ class Claim:
     conditions: tuple[Term, ...]
     variables: tuple[Term, ...]
     """The declared variables, integers first, so that a size comes before what has that size."""
+    takes_moments: bool = False
+    """Whether it rests on the model of the errors."""
+
+    @property
+    def assumptions(self) -> tuple[Assumption, ...]:
+        """What it takes to be defined."""
+        return assumptions(self.conditions, self.body)
 
     @property
     def symbols(self) -> tuple[Term, ...]:
@@ -48,7 +57,10 @@ class Claim:
         elaborator = Elaborator(read_definitions(self.let), {})
         elaborator.variables = {v.name: v for v in self.variables}
         source = Source(text, role)
-        return elaborator.read(source.parse(), source)
+        term = elaborator.read(source.parse(), source)
+        if elaborator.real_exponent:
+            raise elaborator.real_exponent
+        return term
 
 
 def parse_claim(
@@ -56,9 +68,10 @@ def parse_claim(
 ) -> Claim:
     """Read a statement. Raises `InputError`, pointing at the place, if it is not well formed."""
     claim = parse_expression(text, where, let, role="claim", extra=extra)
-    if claim.body.type != BOOL:
-        problem = f"a claim must be true or false, and this is {claim.body.type}"
-        raise Source(text, "claim").error_at(0, len(text), problem)
+    with _placed_in(Source(text, "claim")):
+        if claim.body.type != BOOL:
+            raise IllFormed(f"a claim must be true or false, and this is {claim.body.type}")
+        refuse_impossible(claim.conditions, claim.body)
     return claim
 
 
@@ -78,7 +91,6 @@ def parse_expression(
     listed = given.parse() if where.strip() else ast.Tuple([])
     nodes = listed.elts if isinstance(listed, ast.Tuple) else [listed]
     integers: set[str] = set()
-    doubts: dict[str, Exception] = {}
     while True:
         try:
             conditions = _conditions(nodes, given, elaborator, integers)
@@ -86,25 +98,28 @@ def parse_expression(
             break
         except RetryWithIntegers as retry:
             integers |= retry.names
-            doubts |= retry.doubts
-    if doubts:
-        for name in sorted(
-            doubts.keys() - used_as_indices(body, *conditions, *elaborator.variables.values())
-        ):
-            raise doubts[name]
-    _refuse_conflicting_literals([*conditions, body], source)
-    try:
-        refuse_tied_parameters([*conditions, body])
-    except IllFormed as failure:
-        place = given if where.strip() else source
-        raise place.error_at(0, len(place.text), str(failure)) from None
+    if elaborator.real_exponent:
+        raise elaborator.real_exponent
+    with _placed_in(source):
+        refuse_unseen_sizes(conditions, body)
+    with _placed_in(given if where.strip() else source):
+        refuse_ties(conditions, body)
     variables = sorted(elaborator.variables.values(), key=lambda v: v.type.kind != "int")
-    return Claim(text, where, lines, body, tuple(conditions), tuple(variables))
+    return Claim(text, where, lines, body, conditions, tuple(variables), elaborator.takes_moments)
+
+
+@contextmanager
+def _placed_in(source: Source) -> Iterator[None]:
+    """Show a fault of the claim as a whole under this line."""
+    try:
+        yield
+    except IllFormed as failure:
+        raise source.error_at(0, len(source.text), str(failure)) from None
 
 
 def _conditions(
     nodes: list[ast.expr], source: Source, elaborator: Elaborator, integers: set[str]
-) -> list[Term]:
+) -> tuple[Term, ...]:
     """Declare every variable that the conditions mention, then read them in order."""
     declarations: dict[str, tuple[str, list[ast.expr]]] = {}
     stated = []
@@ -141,7 +156,7 @@ def _conditions(
                 problem += f"; give `{node.id}` a condition of its own"
             raise source.error(node, problem)
         conditions.append(condition)
-    return list(dict.fromkeys(conditions))
+    return tuple(dict.fromkeys(conditions))
 
 
 def _is_variable(name: str, elaborator: Elaborator) -> bool:
@@ -170,6 +185,12 @@ def _domain(node: ast.expr, source: Source) -> tuple[str, list[ast.expr]]:
     raise source.error(node, "a domain is Real, Integer, Vector, Vector(n) or Matrix(p, q)")
 
 
+def declared_as(declared: Term) -> str:
+    """A variable's domain, as `for` would state it."""
+    name = next(name for name, (kind, _) in _DOMAINS.items() if kind == declared.type.kind)
+    return f"{name}({', '.join(map(str, declared.args))})" if declared.args else name
+
+
 def _free_names(node: ast.AST, bound: frozenset[str]) -> list[str]:
     """The names used as values, leaving out functions and a generator's own indices."""
     match node:
@@ -185,13 +206,3 @@ def _free_names(node: ast.AST, bound: frozenset[str]) -> list[str]:
                 found += [name for test in loop.ifs for name in _free_names(test, bound)]
             return found + _free_names(element, bound)
     return [name for child in ast.iter_child_nodes(node) for name in _free_names(child, bound)]
-
-
-def _refuse_conflicting_literals(terms: list[Term], source: Source) -> None:
-    pinned: dict[Term, Term] = {}
-    for term in subterms(*terms):
-        if term.op == "resize":
-            for literal, size in zip(term.args[0].type.sizes, term.type.sizes, strict=True):
-                if literal.op == "num" and pinned.setdefault(size, literal) is not literal:
-                    problem = f"literals make {size} both {pinned[size]} and {literal}"
-                    raise source.error_at(0, len(source.text), f"shape mismatch: {problem}")

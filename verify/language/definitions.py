@@ -29,6 +29,9 @@ class Definition:
     def body(self) -> ast.expr:
         return self.source.parse()
 
+    def head_with(self, parameter: str) -> str:
+        return f"{self.name}({', '.join((*self.parameters, parameter))})"
+
     def calls_to_itself(self, within: ast.expr) -> list[ast.Call]:
         calls = (node for node in ast.walk(within) if isinstance(node, ast.Call))
         return [c for c in calls if isinstance(c.func, ast.Name) and c.func.id == self.name]

@@ -3,8 +3,9 @@
 One walk serves the derivative in a scalar and the matrix C of an estimator C @ ols + c.
 """
 
+from verify.language.domain import is_defined, needs
 from verify.language.rewrite import fresh, substitute
-from verify.language.terms import S, Term, compare, make, number, over, zero_like
+from verify.language.terms import Term, compare, make, number, over, zero_like
 from verify.language.typing_rules import IllFormed
 
 
@@ -22,45 +23,10 @@ def times(left: Term, right: Term) -> Term:
     return right if left is one else left if right is one else left * right
 
 
-def _requirements(term: Term, found: dict[Term, set[object]]) -> set[object]:
-    """What must be non-zero, invertible, in range and so on, for the term to be defined."""
-    if term in found:
-        return found[term]
-    parts = [_requirements(a, found) for a in (term.args[:1] if term.op == "named" else term.args)]
-    needs: set[object] = set().union(*parts)
-    match term.op, term.args:
-        case "div", (_, divisor) if divisor.op != "num" or not divisor.value:
-            needs.add(("inv", divisor))
-        case "pow", (base, power) if power.op != "num" or power.value < 0:
-            needs.add(("inv", base) if power.op == "num" else ("pow", base, power))
-        case (("inv" | "sqrt" | "guard" | "krylov"), (first, *_)) if first is not S:
-            needs.add((term.op, first))
-        case (("lam" | "pc"), (index,)):
-            needs.add(("lam", index))
-        case (("unit" | "minimum" | "maximum"), _):
-            needs.add(term)
-        case "call", (head, *_) if head.op == "lambda":
-            needs = {term}
-        case "resize", (inner, *sizes):
-            needs.update(zip(inner.type.sizes, sizes, strict=True))
-        # What is needed only in a branch, or only over a range, is not needed everywhere.
-        case "if", (test, *_):
-            needs = parts[0] | {(test, side, need) for side in (1, 2) for need in parts[side]}
-        case (("and" | "or" | "implies" | "all" | "any"), _) if needs:
-            needs = {term}
-        case (("sum" | "prod"), (function, start, stop)):
-            span = function.args[0], start, stop
-            needs = parts[1] | parts[2] | {(span, need) for need in parts[0]}
-    found[term] = needs
-    return needs
-
-
 def defined_like(original: Term, result: Term) -> Term:
     """`result`, made undefined where `original` is, if it has lost a part that can be."""
-    found: dict[Term, set[object]] = {}
-    if _requirements(original, found) <= _requirements(result, found):
-        return result
-    return make("guard", compare(original, "==", original), result)
+    before, after = ({need[:2] for need in needs(term)} for term in (original, result))
+    return result if before <= after else make("guard", is_defined(original), result)
 
 
 class Differentiator:

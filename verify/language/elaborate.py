@@ -5,10 +5,12 @@ import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from verify.errors import InputError
 from verify.language import names
 from verify.language.definitions import Definition, builtin_definitions
 from verify.language.functions import CONSTANTS, FUNCTIONS, GENERATORS, labelled
-from verify.language.indices import NotAnIndex, index
+from verify.language.hiding import Reached, reached_by, refuse_hiding
+from verify.language.indices import NotAnIndex, RealExponent, index
 from verify.language.limits import (
     MAX_DEFINITION_DEPTH,
     MAX_DIMENSION,
@@ -21,6 +23,7 @@ from verify.language.rewrite import fresh, substitute
 from verify.language.source import Source
 from verify.language.terms import (
     FALSE,
+    SIGMA2,
     TRUE,
     Term,
     compare,
@@ -43,10 +46,8 @@ _CALCULUS = ("diff", "mean", "cov", "var")
 class RetryWithIntegers(Exception):
     """These variables turned out to be indices."""
 
-    def __init__(self, names: set[str], doubts: dict[str, Exception]) -> None:
+    def __init__(self, names: set[str]) -> None:
         self.names = names
-        self.doubts = doubts
-        """The refusal for each name that this use alone does not make an integer."""
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,8 @@ class Scope:
     inside: tuple[Definition, ...] = ()
     recurring: frozenset[Term] = frozenset()
     """The variables that stand for values which a recursion has yet to compute."""
+    reached: Reached = field(default_factory=dict)
+    """The names from outside that the definition has read so far, directly or not."""
 
     @property
     def builtin(self) -> bool:
@@ -67,13 +70,17 @@ class Elaborator:
         self.definitions = definitions
         self.extra = extra
         self.variables: dict[str, Term] = {}
+        self.takes_moments = False
+        self.real_exponent: InputError | None = None
+        """The refusal of an exponent, which stands unless a later use shows it to be an index."""
         self._may_retype: set[str] = set()
-        self._instances: dict[tuple[object, ...], Term] = {}
+        self._instances: dict[tuple[object, ...], tuple[Term, Reached]] = {}
         self._steps = 0
 
     def restart(self, may_retype: set[str]) -> None:
         """Forget the variables. Those named here may still turn out to be integers."""
         self.variables, self._instances, self._may_retype = {}, {}, may_retype
+        self.real_exponent = None
 
     def read(self, node: ast.expr, source: Source, *, as_index: bool = False) -> Term:
         try:
@@ -110,13 +117,7 @@ class Elaborator:
 
     def _place(self, failure: IllFormed, node: ast.expr, scope: Scope) -> Exception:
         if isinstance(failure, NotAnIndex) and failure.names and failure.names <= self._may_retype:
-            if scope.builtin:
-                return failure
-            advice = "this needs an integer; if `{0}` is one, write `{0} in Integer` in `for`"
-            doubts: dict[str, Exception] = {
-                name: scope.source.error(node, advice.format(name)) for name in failure.doubtful
-            }
-            return RetryWithIntegers(failure.names, doubts)
+            return failure if scope.builtin else RetryWithIntegers(failure.names)
         # A fault inside a built-in definition is shown at the user's call of it.
         return failure if scope.builtin else scope.source.error(node, str(failure))
 
@@ -142,7 +143,14 @@ class Elaborator:
             case ast.BinOp(op=ast.Pow(), right=ast.Name(id="T")) if "T" not in self.variables:
                 raise IllFormed("write `.T` for a transpose")
             case ast.BinOp(left=left, op=op, right=right):
-                return binary(op, self._placed(left, scope), self._placed(right, scope))
+                operands = self._placed(left, scope), self._placed(right, scope)
+                try:
+                    return binary(op, *operands)
+                except RealExponent as failure:
+                    self.real_exponent = self.real_exponent or scope.source.error(
+                        node, str(failure)
+                    )
+                    return SIGMA2  # any real number will do, to read on
             case ast.BoolOp(op=op, values=parts):
                 connective = "and" if isinstance(op, ast.And) else "or"
                 return make(connective, *(self.term(part, scope) for part in parts))
@@ -184,13 +192,21 @@ class Elaborator:
 
     def _name(self, name: str, scope: Scope) -> Term:
         meaning = self._meaning(name, scope)
-        if isinstance(meaning, Term):
-            return meaning
         if isinstance(meaning, Definition) and not meaning.parameters:
-            return self.instantiate(meaning, (), scope)
+            meaning = self.instantiate(meaning, (), scope)
+        if isinstance(meaning, Term):
+            if name not in scope.local:
+                scope.reached[name] = meaning
+                self._reach(name, reached_by(meaning, extra=name in self.extra), scope)
+            return meaning
         if meaning is not None or name in GENERATORS:
             raise IllFormed(f"`{name}` is a function and needs its arguments")
-        raise IllFormed(names.undeclared(name, self._names(scope)))
+        owner = scope.inside[-1] if scope.inside else None
+        raise IllFormed(names.undeclared(name, self._names(scope), owner))
+
+    def _reach(self, through: str, reached: Reached, scope: Scope) -> None:
+        refuse_hiding(through, reached, scope.local, self.definitions.get(through))
+        scope.reached.update(reached)
 
     def _names(self, scope: Scope) -> list[str]:
         return [*self.definitions, *self.extra, *self.variables, *scope.local]
@@ -218,8 +234,11 @@ class Elaborator:
         except TypeError:
             raise IllFormed(f"`{name}` does not take {len(arguments)} argument(s)") from None
         if name in _CALCULUS and meaning is FUNCTIONS[name]:
-            return self._calculus(name, arguments, scope)
-        return meaning(*arguments)
+            result = self._calculus(name, arguments, scope)
+        else:
+            result = meaning(*arguments)
+        self._reach(name, reached_by(result, len(arguments), extra=name in self.extra), scope)
+        return result
 
     def _calculus(self, name: str, arguments: Sequence[Term], scope: Scope) -> Term:
         if not scope.recurring.isdisjoint(arguments[0].free):
@@ -228,6 +247,7 @@ class Elaborator:
                 "changing arguments; take them of its result"
             )
         result = FUNCTIONS[name](*arguments)
+        self.takes_moments |= name != "diff"
         self._spend(sum(1 for _ in subterms(result)) // 4)
         return result
 
@@ -299,8 +319,11 @@ class Elaborator:
                 if type(failure) is IllFormed and definition.builtin and not caller.builtin:
                     raise IllFormed(f"{failure}, in `{definition.source.text}`") from None
                 raise
-            self._instances[key] = labelled(name, body, *arguments, builtin=definition.builtin)
-        return self._instances[key]
+            term = labelled(name, body, *arguments, builtin=definition.builtin)
+            self._instances[key] = term, scope.reached
+        term, reached = self._instances[key]
+        self._reach(name, reached, caller)
+        return term
 
     def _body(self, definition: Definition, given: dict[str, Term], scope: Scope) -> Term:
         if not (given and definition.calls_to_itself(definition.body)):

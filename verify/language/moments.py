@@ -1,7 +1,5 @@
 """The moments of an estimator that is affine in the data, as terms."""
 
-from collections.abc import Sequence
-
 from verify.language.derivative import Differentiator, NoDerivative, defined_like, times
 from verify.language.rewrite import substitute
 from verify.language.terms import (
@@ -18,11 +16,11 @@ from verify.language.terms import (
     subterms,
     zero_like,
 )
-from verify.language.ties import tied_parameters
 from verify.language.typing_rules import IllFormed
 
 MOMENTS = ("mean", "bias", "cov", "msem", "var", "mse")
-_SIMULATE = "Estimate its risk with `verify simulate`."
+ERRORS = "mean(y) == X @ beta and cov(y) == sigma2*I"
+SIMULATE = "Estimate its risk with `verify simulate`."
 
 
 class Nonlinear(IllFormed):
@@ -74,7 +72,7 @@ def linear_part(estimator: Term) -> tuple[Term, Term]:
     except NoDerivative as failure:
         raise Nonlinear(
             f"`{estimator}` is not affine in `ols`: {_why(estimator, failure.term)}, so its "
-            f"moments have no closed form. {_SIMULATE}"
+            f"moments have no closed form. {SIMULATE}"
         ) from None
 
 
@@ -100,15 +98,3 @@ def covariance(estimator: Term) -> Term:
     # An affine estimator is defined for all data or for none, and its covariance is free of them.
     at_zero = substitute(estimator, {OLS: zero_like(OLS), Y: zero_like(Y)})
     return defined_like(at_zero, SIGMA2 * spread)
-
-
-def refuse_tied_parameters(statements: Sequence[Term]) -> None:
-    """Refuse moments of an estimator whose parameter the conditions or the claim tie to the data.
-
-    Holding such a parameter fixed would prove false things about the estimator that people use.
-    """
-    for name, estimator in tied_parameters(statements, MOMENTS):
-        raise Nonlinear(
-            f"the conditions tie `{name}` to the data, so `{estimator}` is not affine in "
-            f"`ols` and its moments have no closed form. {_SIMULATE}"
-        )

@@ -4,7 +4,7 @@ import difflib
 import re
 from collections.abc import Iterable
 
-from verify.language.definitions import builtin_names
+from verify.language.definitions import Definition, builtin_names
 
 _VARIABLE = re.compile(r"[^\W\d_][0-9]*|gamma|delta")
 # As variables, these letters would silently be unrelated to the model's own quantities.
@@ -30,11 +30,13 @@ def is_variable_name(name: str) -> bool:
     return _VARIABLE.fullmatch(name) is not None and name[0] not in _GREEK
 
 
-def undeclared(name: str, defined: Iterable[str]) -> str:
+def undeclared(name: str, defined: Iterable[str], owner: Definition | None) -> str:
+    """`owner` is the definition in which the name stands."""
     if not is_variable_name(name):
         return unknown(name, defined)
+    as_parameter = f"make it a parameter, as in `{owner.head_with(name)}`, or " if owner else ""
     return (
-        f"undeclared variable `{name}`: give it a condition in `for`, such as "
+        f"undeclared variable `{name}`: {as_parameter}give it a condition in `for`, such as "
         f"`{name} > 0`, `{name} in Real` or `{name} in Vector`"
     )
 

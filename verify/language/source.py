@@ -10,8 +10,11 @@ from verify.errors import InputError
 from verify.language.limits import MAX_NUMBER_BITS, MAX_SUMMANDS, MAX_TEXT_DEPTH, MAX_TEXT_LENGTH
 
 # Characters that arrive when a formula is pasted from a paper, and the caret of a power.
-_SPELLINGS = {"^": "**", "≤": "<=", "≥": ">=", "≠": "!=", "−": "-", "·": "*"}
-_SPELLINGS |= {"–": "-", "×": "*", "²": "**2", "³": "**3"}
+# The spaces keep a spelling from joining its neighbour, as `k²e1` would in the number 2e1.
+_SPELLINGS = {"^": " ** ", "²": " **2 ", "³": " **3 ", "·": " * ", "×": " * "}
+_SPELLINGS |= {"≤": " <= ", "≥": " >= ", "≠": " != ", "−": "-", "–": "-"}
+# Python would take what follows a superscript into the exponent.
+_LONG_SUPERSCRIPT = re.compile(r"[²³]\s*(?:[²³^\d]|\*\*|\.)")
 _HINTS = (
     (r"\blambda\b", "write lam(i) for an eigenvalue; the language has no `lambda`"),
     (r"\b(import|from)\b", "a claim is a formula, and cannot import anything"),
@@ -43,8 +46,8 @@ class Source:
         self._code = "".join(pieces)
         self._columns = [start + at for at, piece in enumerate(pieces) for _ in piece]
         self._columns.append(len(self.text))
-        if power := re.search(r"[²³](?:[²³\d]|\.(?!T))", self.text):
-            raise self.error_at(*power.span(), "write this power with `**`")
+        if power := _LONG_SUPERSCRIPT.search(self.text):
+            raise self.error_at(*power.span(), "write this power with `**` and brackets")
         for column, character in enumerate(self.text):
             # A comment would silently drop the rest of the line.
             if character == "#" or not character.isprintable():

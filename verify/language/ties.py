@@ -1,44 +1,143 @@
-"""Which parameters, of the estimators whose moments are taken, are tied to the data.
+"""Quantities that a moment or a derivative holds fixed, although the claim ties them to what moves.
 
-A statement that is assumed links the variables that it mentions, and a parameter is tied if a chain
-of links leads from it to `ols` or `y`.
+A statement that is assumed links the variables that it mentions. A parameter is tied to the data if
+a chain of links leads from it to `ols` or `y`, and to a derivative's variable if a chain of
+equations does. Holding it fixed would prove false things about what the writer means.
 """
 
-from collections.abc import Iterable, Sequence
-from functools import cache
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache, lru_cache
 
+from verify.language.assumptions import assumptions
 from verify.language.limits import MAX_EXPANSION_STEPS
-from verify.language.terms import OLS, N, P, S, Term, X, Y
-from verify.language.typing_rules import RANGED, IllFormed
+from verify.language.moments import MOMENTS, SIMULATE, Nonlinear
+from verify.language.terms import MODEL, OLS, N, P, S, Term, X, Y, subterms
+from verify.language.typing_rules import BOOL, INT, RANGED, REAL, IllFormed
 
-Links = frozenset[frozenset[Term]]
+Link = tuple[Term, bool] | frozenset[Term]
+"""A statement and the truth value that it is assumed to have, or the variables of a range."""
+Links = frozenset[Link]
 _DESIGN = frozenset({P, N, S, X})
 _DATA = frozenset({OLS, Y})
 
 
-def tied_parameters(statements: Sequence[Term], moments: tuple[str, ...]) -> list[tuple[str, Term]]:
-    """Each tied parameter's name, with its estimator. The last statement is the claim."""
-    walk = _Walk(moments)
-    links = walk.links(statements[:-1], holds=True)
-    for statement in statements:
+def refuse_ties(conditions: tuple[Term, ...], body: Term) -> None:
+    walk = _Walk()
+    if not any(map(walk.has_calculus, (*conditions, body))):
+        return
+    # That something is not zero excludes next to nothing. Any other assumption is a condition.
+    implied = [a.formula for a in assumptions(conditions, body) if not a.is_regularity]
+    links = walk.links((*conditions, *implied), holds=True)
+    for statement in (*conditions, body):
         walk.visit(statement, links, asserted=True)
-    return walk.found
+
+
+def _refuse_tied_parameter(estimator: Term, links: Links) -> None:
+    tied = _reached(_DATA, map(_linked, links)) - _DATA
+    names = sorted(v.name for v in estimator.free & tied - _DESIGN)
+    names += [str(number) for number in _design_numbers(estimator) if S in tied]
+    if names:
+        raise Nonlinear(
+            f"the conditions tie `{names[0]}` to the data, so `{estimator}` is not affine in "
+            f"`ols` and its moments have no closed form. {SIMULATE}"
+        )
+
+
+@lru_cache(maxsize=1024)
+def _linked(link: Link) -> frozenset[Term]:
+    """Nearly every term reads the design, so it is linked only where it can be solved for."""
+    if isinstance(link, frozenset):
+        return link - _DESIGN
+    statement = link[0]
+    reads_design = not statement.free.isdisjoint({S, X})
+    solvable = reads_design and (_equations(*link) or _design_numbers(statement))
+    return statement.free - _DESIGN | ({S} if solvable else set())
+
+
+def _design_numbers(term: Term) -> list[Term]:
+    """Its numbers that are read off the design alone, such as lam(1)."""
+    return [
+        part
+        for part in subterms(term)
+        if part.type == REAL
+        and not part.free.isdisjoint({S, X})
+        and all(v in _DESIGN or v.type == INT for v in part.free)
+    ]
+
+
+@lru_cache(maxsize=4096)
+def _equations(statement: Term, holds: bool) -> frozenset[Term]:
+    """The equations of reals, vectors or matrices that it may assert by having this value."""
+    match statement.op, statement.args:
+        case "compare", (left, right):
+            asserted = statement.value == ("==" if holds else "!=")
+            return frozenset({statement} if asserted and not left.type == right.type == INT else ())
+        case "not", (inner,):
+            return _equations(inner, not holds)
+        case "named", (body, *_):
+            return _equations(body, holds)
+        case (("and" | "or" | "all" | "any" | "lambda"), parts):
+            values = [holds]
+        case _, parts:
+            values = [True, False]
+    statements = (part for part in parts if part.type == BOOL)
+    return frozenset().union(*(_equations(part, value) for part in statements for value in values))
+
+
+def _refuse_constrained_derivative(derivative: Term, links: Links) -> None:
+    """An equation may say where the derivative is taken, and may not make its function move."""
+    _, function, variable = derivative.args
+    # Of a function that lacks the variable, the derivative can only be meant through a tie.
+    direct = variable in function.free
+    fixed = set(MODEL) if direct else {P, N}
+    equations = {e for link in links if isinstance(link, tuple) for e in _equations(*link)}
+    binding = [
+        frozenset(v for v in equation.free if v is variable or (v not in fixed and v.type != INT))
+        for equation in equations
+        if not any(part.is_builtin("diff") for part in subterms(equation))
+        and not (direct and _is_solved_for(variable, equation))
+    ]
+    moving = _reached(frozenset({variable}), binding) - {variable}
+    for name in sorted(v.name for v in moving & function.free):
+        raise IllFormed(
+            f"an equation ties `{name}` to `{variable}`, and `{derivative}` would hold it fixed. "
+            f"To let it move, write it out in terms of `{variable}`. To hold it, define "
+            f"`slope({variable}, {name}) = diff(...)` and call that with the equation put in"
+        )
+
+
+def _is_solved_for(variable: Term, equation: Term) -> bool:
+    """Whether it gives the variable's value from the model, as a formula for an optimum does."""
+    return any(
+        side is variable and variable not in other.free and other.free & set(MODEL) - {P, N}
+        for side, other in (equation.args, equation.args[::-1])
+    )
+
+
+def _reached(start: frozenset[Term], groups: Iterable[frozenset[Term]]) -> frozenset[Term]:
+    reached, groups = start, list(groups)
+    while grown := [group for group in groups if group & reached and not group <= reached]:
+        reached = reached.union(*grown)
+    return reached
 
 
 class _Walk:
-    def __init__(self, moments: tuple[str, ...]) -> None:
-        self.found: list[tuple[str, Term]] = []
-        self._moments = moments
+    """Finds what may be assumed at each moment and each derivative."""
+
+    def __init__(self) -> None:
         self._seen: set[tuple[Term, Links, bool]] = set()
-        self._has_moments = cache(self._find_moments)
+        self.has_calculus: Callable[[Term], bool] = cache(self._find_calculus)
         self._links = cache(self._find_links)
 
-    def _find_moments(self, term: Term) -> bool:
-        return term.is_builtin(*self._moments) or any(map(self._has_moments, term.args))
+    def _find_calculus(self, term: Term) -> bool:
+        return term.is_builtin("diff", *MOMENTS) or any(map(self.has_calculus, term.args))
 
     def links(self, statements: Iterable[Term], *, holds: bool) -> Links:
         """What is linked by assuming that each statement holds, or that each fails."""
         return frozenset().union(*(self._links(statement, holds) for statement in statements))
+
+    def _either_way(self, statements: Sequence[Term]) -> Links:
+        return self.links(statements, holds=True) | self.links(statements, holds=False)
 
     def _find_links(self, statement: Term, holds: bool) -> Links:
         match statement.op, statement.args:
@@ -48,59 +147,54 @@ class _Walk:
                 return self._links(inner, not holds)
             case op, parts if op == ("and" if holds else "or"):
                 return self.links(parts, holds=holds)
-        return frozenset({statement.free - _DESIGN})
+        return frozenset({(statement, holds)})
 
     def visit(self, term: Term, links: Links, *, asserted: bool) -> None:
-        """Check the moments in a term. `asserted` says that it is a statement which is to hold."""
-        if not self._has_moments(term) or (term, links, asserted) in self._seen:
+        """`asserted` says that the term is a statement which is to hold."""
+        if not self.has_calculus(term) or (term, links, asserted) in self._seen:
             return
         self._seen.add((term, links, asserted))
         if len(self._seen) > MAX_EXPANSION_STEPS:
             raise IllFormed(f"the moments stand in over {MAX_EXPANSION_STEPS} different cases")
-        if term.is_builtin(*self._moments):
-            estimator = term.args[1]
-            names = sorted(v.name for v in estimator.free & _tied(links))
-            self.found += [(name, estimator) for name in names]
+        if term.is_builtin(*MOMENTS):
+            _refuse_tied_parameter(term.args[1], links)
+        elif term.is_builtin("diff"):
+            _refuse_constrained_derivative(term, links)
         for part, more, to_hold in self._parts(term, asserted):
             self.visit(part, links | more, asserted=to_hold)
 
-    def _parts(self, term: Term, asserted: bool) -> list[tuple[Term, Links, bool]]:
+    def _parts(self, term: Term, asserted: bool) -> Iterator[tuple[Term, Links, bool]]:
         """Each part, with what may be assumed where it matters, and whether it is asserted."""
         none: Links = frozenset()
         match term.op, term.args:
-            case "named", (body, *_) if not term.is_builtin("diff"):
-                return [(body, none, asserted)]
+            case "named", (body, *_) if not term.is_builtin("diff", "mean", "cov"):
+                yield body, none, asserted
             case "and", parts if asserted:
-                return [(part, none, True) for part in parts]
+                yield from ((part, none, True) for part in parts)
             case (("and" | "or"), parts):
                 # A part matters only where the others leave the value open.
-                others = ([other for other in parts if other is not part] for part in parts)
-                assumed = (self.links(rest, holds=term.op == "and") for rest in others)
-                return [(part, more, asserted) for part, more in zip(parts, assumed, strict=True)]
+                for part in parts:
+                    others = [other for other in parts if other is not part]
+                    yield part, self.links(others, holds=term.op == "and"), asserted
             case "implies", (premise, conclusion):
-                return [
-                    (premise, self._links(conclusion, False), False),
-                    (conclusion, self._links(premise, True), asserted),
-                ]
+                yield premise, self._links(conclusion, False), False
+                yield conclusion, self._links(premise, True), asserted
             case (("if" | "guard"), (test, *branches)):
-                sides = zip(branches, (True, False), strict=False)
-                reached = [(branch, self._links(test, side), asserted) for branch, side in sides]
-                return [(test, none, False), *reached]
+                yield test, none, False
+                for branch, side in zip(branches, (True, False), strict=False):
+                    yield branch, self._links(test, side), asserted
             case "iff", (left, right):
-                either = (self._links(b, True) | self._links(b, False) for b in (right, left))
-                return [(a, more, False) for a, more in zip((left, right), either, strict=True)]
+                yield left, self._either_way([right]), False
+                yield right, self._either_way([left]), False
             case op, (function, *ends) if op in RANGED or (op, function.op) == ("call", "lambda"):
                 *bound, body = function.args
                 # Indices run between the ends of a range, or from a recursion's arguments to the
                 # bound in its test.
-                chosen = frozenset(bound).union(*(end.free for end in ends)) - _DESIGN
-                inner = (body, frozenset({chosen}), asserted and op == "all")
-                return [inner, *((end, none, False) for end in ends)]
-        return [(part, none, False) for part in term.args]
-
-
-def _tied(links: Links) -> frozenset[Term]:
-    tied = _DATA
-    while grown := [link for link in links if link & tied and not link <= tied]:
-        tied = tied.union(*grown)
-    return tied - _DATA
+                chosen = frozenset(bound).union(*(end.free for end in ends))
+                yield body, frozenset({chosen}), asserted and op == "all"
+                yield from ((end, none, False) for end in ends)
+            case _, parts:
+                # A choice on one side of a comparison picks where the other side matters.
+                choices = [t for t in subterms(term) if t.op == "if"] if term.type == BOOL else []
+                tests = self._either_way([choice.args[0] for choice in choices])
+                yield from ((part, tests, False) for part in parts)

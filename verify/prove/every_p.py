@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 from verify.budget import OutOfBudget, check_time, seconds_left, time_limit
 from verify.exact import Witness
 from verify.kernel import Proved, ProvedUpTo, Rejected, Theorem
-from verify.language import Claim, Entry
+from verify.language import Claim, Entry, Term
 from verify.language.typing_rules import INT, IllFormed
 from verify.prove.context import Effort, Lemma
 from verify.prove.goals import Induction, Plan, find_lines, induction_on
 from verify.prove.lines import lemmas_used, record
-from verify.prove.sources import Source, source_for
+from verify.prove.sources import Source, source_for, usual_facts
 
 # About half a second of work.
 _FUEL = 50_000
@@ -106,6 +106,14 @@ def _as_lemma(lemma: Source, user: Source) -> Theorem | None:
     is_relied_on = lemma.stored or any(lemma.entry.name in text for text in user.entry.use)
     with time_limit(seconds_left() * (1 if is_relied_on else _SHARE_FOR_AN_EARLIER_CLAIM)):
         return _theorem(lemma)
+
+
+def holds_throughout(claim: Claim, statement: Term) -> bool:
+    """Whether the claim's conditions and the facts are soon seen to give the statement."""
+    plan = Plan(effort=Effort.SUMS, fuel=_FUEL // 5)
+    with suppress(Rejected, IllFormed, OutOfBudget):
+        return bool(find_lines(replace(claim, body=statement), plan, usual_facts(krylov=False)))
+    return False
 
 
 def finish_from(bounded: ProvedUpTo) -> Proved | None:

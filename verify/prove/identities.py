@@ -9,7 +9,6 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from verify.algebra.polynomials import Ratio
-from verify.algebra.provisos import invertible
 from verify.algebra.readback import array_term, chain, factors_of, ratio_term, total
 from verify.algebra.words import (
     COLUMN,
@@ -25,6 +24,7 @@ from verify.budget import check_time
 from verify.kernel.formulas import NONZERO, has_sign
 from verify.kernel.translate import Translator
 from verify.language import Term
+from verify.language.domain import invertible
 from verify.language.terms import OLS, P, S, compare, make, zero_like
 from verify.prove.context import Context, Effort
 from verify.prove.lines import Line, replacing

@@ -1,9 +1,9 @@
 """Apply a goal's equations between arrays to its inner products, and to what it denies."""
 
-from verify.algebra.provisos import invertible
 from verify.algebra.readback import is_array_comparison, letters_of
 from verify.algebra.spectrum import is_filter
 from verify.language import Term
+from verify.language.domain import invertible
 from verify.language.terms import OLS, S, X, Y, conjuncts, make, zero_like
 from verify.prove.context import FAR, Context, Effort
 from verify.prove.identities import System, combination

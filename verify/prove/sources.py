@@ -88,7 +88,7 @@ class Source:
         sources = {s.entry.name: s for s in (*self._far(), *reversed(self._near), *self.steps)}
         known = [*sources, *(name for name, fact in FACTS.items() if fact.text)]
         given = []
-        lemmas = [_fact_lemma(n) for n in (*_FACTS, *(_KRYLOV_FACTS if self.is_krylov else ()))]
+        lemmas = usual_facts(krylov=self.is_krylov)
         for text in self.entry.use:
             name = read_name(text, known)
             lemma = sources[name].lemma if name in sources else _fact_lemma(name)
@@ -100,6 +100,10 @@ class Source:
                 raise InputError(f"cannot use {text!r}: {failure}") from None
             lemmas += [lemma] if values is None else []
         return replace(read_plan(claim, self.entry.by), given=tuple(given)), lemmas
+
+
+def usual_facts(*, krylov: bool) -> list[Lemma]:
+    return [_fact_lemma(name) for name in (*_FACTS, *(_KRYLOV_FACTS if krylov else ()))]
 
 
 @cache

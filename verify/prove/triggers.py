@@ -5,9 +5,10 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from verify.algebra.readback import variables_of
-from verify.kernel.logic import OPAQUE, normal_form
+from verify.kernel.logic import normal_form
 from verify.kernel.translate import Translator
 from verify.language import Claim, Term
+from verify.language.domain import OPAQUE
 from verify.language.rewrite import expand
 from verify.language.terms import conjuncts, subterms
 from verify.prove.patterns import Shape, shapes, signature

@@ -6,8 +6,9 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from verify.errors import InputError
-from verify.kernel.logic import OPAQUE, normal_form
+from verify.kernel.logic import normal_form
 from verify.language import Claim, Term
+from verify.language.domain import OPAQUE
 from verify.language.rewrite import expand
 from verify.language.typing_rules import BOOL, INT
 from verify.prove.goals import Plan, induction_on

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from verify.language import Claim
-from verify.language.terms import make, number, subterms
-from verify.language.typing_rules import INT, RANGED
+from verify.language.terms import make, subterms
+from verify.language.typing_rules import INT
 
 if TYPE_CHECKING:
     from verify.checking.result import Result
@@ -16,8 +16,6 @@ if TYPE_CHECKING:
 def cautions(result: Result) -> Iterator[str]:
     if result.refuted:
         yield from _conditions_at_one_index(result.claim)
-    elif not result.proved and not result.cases:
-        yield from _ranges_from_zero(result.claim)
 
 
 def _conditions_at_one_index(claim: Claim) -> Iterator[str]:
@@ -31,12 +29,3 @@ def _conditions_at_one_index(claim: Claim) -> Iterator[str]:
                     f"Only the conditions mention {index}, so they are met at this one {index}. "
                     f"To ask them of every {index}, write all(... for {index} in range(1, p + 1))."
                 )
-
-
-def _ranges_from_zero(claim: Claim) -> Iterator[str]:
-    for term in subterms(claim.body, *claim.conditions):
-        if term.op in RANGED and term.args[1] is number(0):
-            index, body = term.args[0].args
-            if {make("lam", index), make("pc", index)} & set(subterms(body)):
-                yield "lam and pc count from 1, and range(p) from 0. Write range(1, p + 1)."
-                return

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from verify.report.cautions import cautions
 from verify.report.counterexample import failure_lines, point_lines
-from verify.report.note import note, step_lines
+from verify.report.note import ERRORS, limits_of, note, step_lines
 from verify.report.prose import counted, indented, listed, one_line, paragraph, unbroken
 
 if TYPE_CHECKING:
@@ -38,9 +38,12 @@ def _lines(result: Result) -> list[str]:
         head += f", at p = {result.refuted.point.p}"
         details += paragraph(result.entry.text, "claim: ") + paragraph(result.entry.where, "for: ")
         details += paragraph(result.entry.note, "note: ")
+        details += paragraph(ERRORS, "errors: ") if result.errors else []
         details += point_lines(result.refuted) + failure_lines(result.refuted)
-    elif not result.proved:
-        known = [f"proved for p <= {result.proved_up_to}"] if result.bounded else []
+    elif result.proved:
+        head += limits_of(result)
+    else:
+        known = [f"proved for p <= {result.proved_up_to}{limits_of(result)}"] * bool(result.bounded)
         known += [f"no counterexample in {counted(result.cases, 'case')}"] if result.cases else []
         if result.interrupted or not known:
             known.append(one_line(str(result.reason)))

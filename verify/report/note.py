@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 
 from verify.exact import Refuted
 from verify.language import Claim, Term
-from verify.language.terms import P
+from verify.language.sizes import fixed_sizes
+from verify.language.terms import MODEL, P
 from verify.report.cautions import cautions
 from verify.report.counterexample import failure_lines, point_lines
 from verify.report.prose import counted, indented, listed, one_line, paragraph, unbroken
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from verify.checking.result import FailedStep, Result
 
 _SYMBOLS = {
+    "p": "every dimension p",
     "n": "every n > p",
     "S": "every positive definite S",
     "ols": "every vector ols",
@@ -23,6 +25,9 @@ _SYMBOLS = {
     "X": "every n × p design X of full rank",
     "y": "every response y",
 }
+
+
+ERRORS = "mean 0, uncorrelated, and of equal variance sigma2"
 
 
 def note(result: Result) -> str:
@@ -34,9 +39,12 @@ def note(result: Result) -> str:
 
 
 def statement_lines(claim: Claim) -> list[str]:
-    ranges = ["every dimension p"]
-    ranges += [_SYMBOLS[symbol.name] for symbol in claim.symbols if symbol is not P]
-    ranges += map(_range_of, claim.variables)
+    fixed = {size.args[0]: size.args[1] for size in fixed_sizes(claim.conditions, claim.body)}
+    ranges = [
+        f"{name} = {fixed.pop(name)}" if name in fixed else _range_of(name)
+        for name in dict.fromkeys((P, *claim.symbols, *claim.variables))
+    ]
+    ranges += (f"{size} = {value}" for size, value in fixed.items())
     opening = f"For {listed([unbroken(each) for each in ranges])}"
     if claim.conditions:
         opening += f", with {listed([_condition(each) for each in claim.conditions])}"
@@ -53,6 +61,8 @@ def _condition(condition: Term) -> str:
 
 
 def _range_of(variable: Term) -> str:
+    if variable in MODEL:
+        return _SYMBOLS[variable.name]
     match variable.type:
         case "vector", (length,):
             return f"every vector {variable}" + ("" if length is P else f" of length {length}")
@@ -66,13 +76,22 @@ def verdict_lines(result: Result) -> list[str]:
         opening = f"Refuted. Here is an exact counterexample, at p = {result.refuted.point.p}:"
         return [opening, "", *counterexample_lines(result.refuted)]
     if result.proved:
-        return ["Proved, for every p."]
+        return paragraph(f"Proved, {result.scope}.", "", "  ")
     known = [f"Open: {result.reason}."]
     if result.bounded:
-        known.append(f"It is proved for all data with {unbroken(f'p <= {result.proved_up_to}')}.")
+        bound = unbroken(f"p <= {result.proved_up_to}")
+        known.append(f"It is proved for all data with {bound}{limits_of(result)}.")
     if result.cases:
         known.append(f"The search tried {counted(result.cases, 'valid case')}.")
     return paragraph(" ".join(known))
+
+
+def limits_of(result: Result) -> str:
+    """How a proof falls short of all the data that meet the conditions, if it does."""
+    reach = result.reach
+    if reach is None:
+        return ""
+    return f", for {reach.dimensions}" * bool(reach.sizes) + reach.exceptions
 
 
 def counterexample_lines(refuted: Refuted) -> list[str]:
@@ -96,6 +115,7 @@ def _grounds(result: Result) -> list[str]:
     owned = [name.rpartition("/") for name in names[:-1]]
     rows = {
         "Assumed defined": result.assumed,
+        "Assumed of the errors": [ERRORS] * result.claim.takes_moments,
         "Steps": [step for owner, _, step in owned if owner == result.name],
         "Lemmas": ["".join(parts) for parts in owned if parts[0] not in names],
         "Facts": _titles(result.facts),

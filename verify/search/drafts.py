@@ -162,8 +162,8 @@ class Draft:
         ranked = self.chart == "spectral" and self.problem.uses_eigensystem
         return min(spectrum) > 0 and not (ranked and any(a < b for a, b in pairwise(spectrum)))
 
-    def outcomes(self, *, every_index: bool = True) -> Iterator[tuple[Integers, bool]]:
-        """The claim's truth at each choice of the indices that is a valid case."""
+    def cases(self, *, every_index: bool = True) -> Iterator[tuple[Integers, Scope]]:
+        """Each choice of the indices that the conditions on integers allow, with its scope."""
         problem, scope = self.problem, Scope(self)
         try:
             if not self.in_model():
@@ -174,11 +174,15 @@ class Draft:
                 choices = problem.index_values(self.integers, qstar)
         except UNUSABLE:
             return
-        for choice in choices:
-            inner = scope.bind(choice)
+        yield from ((choice, scope.bind(choice)) for choice in choices)
+
+    def outcomes(self, *, every_index: bool = True) -> Iterator[tuple[Integers, bool]]:
+        """The claim's truth at each choice of the indices that is a valid case."""
+        claim = self.problem.claim
+        for choice, scope in self.cases(every_index=every_index):
             try:
-                if all(map(inner.raw, problem.claim.conditions)):
-                    yield choice, inner.raw(problem.claim.body) is not False
+                if all(map(scope.raw, claim.conditions)):
+                    yield choice, scope.raw(claim.body) is not False
             except UNUSABLE:
                 continue
 

@@ -101,7 +101,9 @@ def confirmed(draft: Draft) -> Refuted | None:
         return None
 
 
-def find_witness(claim: Claim, *, min_p: int = 1, max_p: int | None = None) -> Witness | None:
+def find_witness(
+    claim: Claim, *, min_p: int = 1, max_p: int | None = None, briefly: bool = False
+) -> Witness | None:
     """A point that meets the conditions and defines the claim, if one is found in good time."""
     problem, rng = problem_of(claim), Random(0)
     try:
@@ -111,7 +113,7 @@ def find_witness(claim: Claim, *, min_p: int = 1, max_p: int | None = None) -> W
                 drafts = trials(problem, p, rng, count, plain=count // 2)
                 if found := next(filter(None, map(_witness_at, drafts)), None):
                     return found
-        for p in (*dimensions[:8], *dimensions[:4], *dimensions[8:]):
+        for p in dimensions[:6] if briefly else (*dimensions[:8], *dimensions[:4], *dimensions[8:]):
             _, draft = attempt(problem, p, rng, "witness", 20 * MILLISECOND)
             drafts = iter([draft]) if draft else trials(problem, p, rng, 200 // p**2)
             if found := next(filter(None, map(_witness_at, drafts)), None):

@@ -84,8 +84,10 @@ def trial(
     rng: Random,
     *,
     plain: bool = False,
+    generic: bool = False,
     integers: Integers | None = None,
 ) -> Draft | None:
+    """A `generic` draft is nudged off the coincidences that small numbers are prone to."""
     chart = problem.charts()[0] if plain else rng.choice(problem.charts())
     if chart == "rotated" and rng.random() < 0.3:
         chart = "full"  # where a condition fixes S, whose eigenvalues may then be rational
@@ -98,6 +100,12 @@ def trial(
         coordinates = _Dice(problem, rng, plain).coordinates(chart, drawn, plan)
     except UNUSABLE:
         return None
+    if generic:
+        kept = {X} if problem.uses_eigensystem else set()  # whose eigenvalues must stay rational
+        coordinates = {
+            name: [x + fmpq(rng.randint(1, 99) * (name not in kept), 1009) for x in entries]
+            for name, entries in coordinates.items()
+        }
     basis = draw_basis(p, rng) if chart == "rotated" else None
     return solve(Draft(problem, chart, drawn, coordinates, basis), plan, rng)
 

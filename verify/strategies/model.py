@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from typing import Any
 
+from verify.errors import InputError
 from verify.exact import Point, evaluate
 from verify.exact.points import Value
-from verify.language import Term, parse_claim, parse_expression
+from verify.language import Term, parse_expression
 from verify.language.terms import MODEL
+from verify.language.typing_rules import BOOL
 
 _OWN_NAMES = {symbol.name for symbol in MODEL} | {"eigenvectors"}
 
@@ -44,7 +46,10 @@ class Model(Point):
             for name, value in values.items()
             if name not in _OWN_NAMES
         )
-        return evaluate(_read(text, where, lines, is_claim), point)
+        sizes = [f"p == {point.p}", *([f"n == {point['n']}"] if "n" in point else [])]
+        return evaluate(
+            _read(text, ", ".join(filter(None, [where, *sizes])), lines, is_claim), point
+        )
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Model, (dict(self),)
@@ -61,4 +66,8 @@ def _declaration(name: str, shape: tuple[int, ...]) -> str:
 
 @lru_cache(maxsize=1024)
 def _read(text: str, where: str, let: tuple[str, ...], is_claim: bool) -> Term:
-    return (parse_claim if is_claim else parse_expression)(text, where, let).body
+    # Not `parse_claim`: here an index out of range is a value that is undefined, and no fault.
+    term = parse_expression(text, where, let, role="claim" if is_claim else "expression").body
+    if is_claim and term.type != BOOL:
+        raise InputError(f"a claim must be true or false, and `{text}` is {term.type}")
+    return term
