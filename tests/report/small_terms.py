@@ -37,7 +37,8 @@ def _name(name):
 
 
 def _sized(op):
-    return lambda size: make(op, make("abs", size))
+    # A size is always defined and never negative.
+    return lambda size: make(op, make("abs", INDEX if size.args else size))
 
 
 def _binder(op, stop=P + 1):
