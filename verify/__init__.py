@@ -7,14 +7,14 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from verify.analysis.claims.check_on_data import check_on_data
+    from verify.analysis.fitting.fit import fit
+    from verify.analysis.shrinkage.factors import factors
+    from verify.analysis.simulation.simulate import simulate
     from verify.api import check, papers, replay
     from verify.checking.result import Interrupted, Result, Results
     from verify.derive.api import derive
     from verify.errors import InputError
-    from verify.numerics.data_claims import check_on_data
-    from verify.numerics.factors import factors
-    from verify.numerics.fit import fit
-    from verify.numerics.simulate import simulate
 
 __all__ = [
     "InputError",
@@ -34,8 +34,10 @@ __all__ = [
 _HOMES = {
     **dict.fromkeys(("check", "papers", "replay"), "api"),
     **dict.fromkeys(("Interrupted", "Result", "Results"), "checking.result"),
-    **{name: f"numerics.{name}" for name in ("factors", "fit", "simulate")},
-    "check_on_data": "numerics.data_claims",
+    "factors": "analysis.shrinkage.factors",
+    "fit": "analysis.fitting.fit",
+    "simulate": "analysis.simulation.simulate",
+    "check_on_data": "analysis.claims.check_on_data",
     "derive": "derive.api",
     "InputError": "errors",
 }

@@ -16,9 +16,9 @@ from verify.language.linear import follows, impossible, is_linear_in_integers, p
 from verify.language.sizes import fixed_sizes
 from verify.language.terms import QSTAR, TRUE, P, compare, conjuncts, make
 from verify.search import find_witness
-from verify.search.drafts import UNUSABLE
+from verify.search.points.candidate import UNUSABLE
 from verify.search.problem import problem_of
-from verify.search.trials import trial
+from verify.search.sampling.exact_trials import trial
 
 if TYPE_CHECKING:
     from verify.kernel import Proved, ProvedUpTo

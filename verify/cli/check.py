@@ -64,7 +64,7 @@ def command(
     every claim meets its `expect`, and otherwise with 1. Bad input is 2.
     """
     if data is not None:
-        from verify.numerics.data_claims import check_on_data
+        from verify.analysis.claims.check_on_data import check_on_data
 
         given = {
             "--seconds": seconds,

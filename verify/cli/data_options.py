@@ -100,7 +100,7 @@ def deliver(
     checkpoint: Path | None = None,
 ) -> Any:
     """Call `compute` with a progress line, print its result, and write the files asked for."""
-    from verify.numerics.results import plot_format
+    from verify.analysis.results import plot_format
 
     require_safe(checkpoint, tex, plot, inputs=files_among(data))
     if plot:

@@ -1,6 +1,6 @@
 """The stated limits on data. Past one of them the refusal is immediate."""
 
-from verify.errors import InputError
+from verify.errors import TooLarge
 
 MAX_FILE_BYTES = 600_000_000
 MAX_CELLS = 25_000_000
@@ -9,10 +9,6 @@ MAX_WIDE_CELLS = 2_100_000
 MAX_RANK = 1000
 MAX_CELL_EXPONENT = 400
 MAX_CELL_LENGTH = 400
-
-
-class TooLarge(InputError):
-    """The job is past a stated limit."""
 
 
 def check_bytes(size: int) -> None:

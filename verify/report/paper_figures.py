@@ -9,9 +9,9 @@ import numpy as np
 from matplotlib.figure import Figure as Picture
 from matplotlib.patches import Wedge
 
-from verify.numerics.factors import factors
-from verify.numerics.fit import Fit, fit
-from verify.numerics.simulate import simulate
+from verify.analysis.fitting.fit import Fit, fit
+from verify.analysis.shrinkage.factors import factors
+from verify.analysis.simulation.simulate import simulate
 from verify.report.numbers.pages import risk_table
 from verify.report.numbers.plots import COLOURS, draw_risk, factor_figure, figure_of, panels, save
 from verify.report.numbers.tables import Figure, Table, figure

@@ -4,12 +4,12 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from verify.numerics.data_claims import DIGITS, DataCheck
-from verify.numerics.factors import Factors
-from verify.numerics.fit import LABELS, Fits
-from verify.numerics.precision import as_text
-from verify.numerics.results import About, Shown
-from verify.numerics.simulate import Risk, Simulation
+from verify.analysis.claims.check_on_data import DIGITS, DataCheck
+from verify.analysis.digits.precision import as_text
+from verify.analysis.fitting.fit import LABELS, Fits
+from verify.analysis.results import About, Shown
+from verify.analysis.shrinkage.factors import Factors
+from verify.analysis.simulation.simulate import Risk, Simulation
 from verify.report.numbers.tables import Code, Figure, Page, Table, figure
 from verify.report.prose import counted, listed
 

@@ -13,12 +13,12 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from verify.analysis.fitting import paths
+from verify.analysis.fitting.fit import Fits
+from verify.analysis.results import Plotted, plot_format
+from verify.analysis.shrinkage.factors import Factors
+from verify.analysis.simulation.simulate import Simulation
 from verify.files import write_file
-from verify.numerics import paths
-from verify.numerics.factors import Factors
-from verify.numerics.fit import Fits
-from verify.numerics.results import Plotted, plot_format
-from verify.numerics.simulate import Simulation
 from verify.report.prose import one_line
 
 # Okabe and Ito's colours, which stay distinct for colour-blind readers.

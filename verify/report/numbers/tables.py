@@ -8,7 +8,7 @@ from typing import Any
 
 from rich.cells import cell_len
 
-from verify.numerics.precision import as_text
+from verify.analysis.digits.precision import as_text
 from verify.report.latex.document import document
 from verify.report.latex.text import code, escape, paragraphs
 from verify.report.prose import WIDTH, one_line, paragraph

@@ -1,0 +1,98 @@
+"""PRESS keeps to a fixed amount of memory, and a size that is too large is refused at once."""
+
+import numpy as np
+import pytest
+
+import verify
+from verify.analysis import inputs, limits
+from verify.analysis.samples import ball_sample, float_sample
+from verify.data import model
+from verify.errors import TooLarge
+from verify.evaluate import arithmetic
+
+ESTIMATORS = ["pls(2)", "liu(0.5)", "inv(S + diag(S)) @ s", "inv(S + I) @ X.T @ y"]
+
+
+def drawn(rows, columns):
+    random = np.random.default_rng(1)
+    return random.integers(-9, 10, (rows, columns)), random.integers(-9, 10, rows)
+
+
+@pytest.mark.parametrize("shape", [(7, 3), (5, 8)])
+def test_press_is_the_same_when_no_fold_keeps_its_matrices(monkeypatch, shape):
+    def press():
+        fits = verify.fit(*drawn(*shape), estimator=ESTIMATORS, press=True, scale="unit")
+        return [float(fits[text].press) for text in ESTIMATORS]
+
+    kept = press()
+    monkeypatch.setattr(ball_sample, "_ENTRIES_KEPT_IN_FOLDS", 0)
+    assert press() == pytest.approx(kept, rel=1e-14)
+
+
+def test_a_simulation_is_the_same_when_no_fold_keeps_its_matrices(monkeypatch):
+    def risks():
+        chosen = ["liu(d_press)", "inv(S + k_press*diag(S)) @ X.T @ y"]
+        found = verify.simulate("mcdonald-galarneau", n=5, p=2, rho=0.5, reps=4, estimator=chosen)
+        return [each.mse for each in found.results]
+
+    kept = risks()
+    monkeypatch.setattr(float_sample, "_FLOATS_KEPT_IN_FOLDS", 0)
+    assert risks() == pytest.approx(kept)
+
+
+def test_press_holds_the_matrices_of_only_a_few_folds(monkeypatch):
+    made, held, without_row = [], [], model.Model.without_row
+
+    def watched(whole, row):
+        held.append(sum(bool(vars(each)) for each in made))
+        made.append(without_row(whole, row))
+        return made[-1]
+
+    monkeypatch.setattr(model.Model, "without_row", watched)
+    monkeypatch.setattr(ball_sample, "_ENTRIES_KEPT_IN_FOLDS", 1000)
+    verify.fit(*drawn(12, 20), estimator=["pls(2)", "pls(3)"], press=True)
+    assert len(made) == 12 and max(held) <= 3
+
+
+@pytest.fixture
+def tight(monkeypatch):
+    monkeypatch.setattr(arithmetic, "MAX_DENSE_ENTRIES", 30)
+    monkeypatch.setattr(limits, "MAX_REFITS", 5)
+
+
+@pytest.mark.parametrize(
+    "estimator",
+    ["ridge(k_press)", "liu(d_press)", "inv(S + I) @ X.T @ y", "inv(S + HKB*diag(S)) @ s"],
+)
+def test_what_evaluation_would_refuse_is_refused_before_any_work(monkeypatch, tight, estimator):
+    with monkeypatch.context() as late, pytest.raises(TooLarge) as in_the_end:
+        late.setattr(inputs, "require_room", lambda *_: None)
+        verify.fit(*drawn(9, 6), estimator=estimator)
+    monkeypatch.delattr(model.Model, "__init__")
+    for command in (verify.fit, verify.factors):
+        with pytest.raises(TooLarge) as at_once:
+            command(*drawn(9, 6), estimator=estimator)
+        assert str(at_once.value) == str(in_the_end.value)
+
+
+def test_the_other_commands_refuse_before_any_work_too(monkeypatch, tight):
+    monkeypatch.delattr(model.Model, "__init__")
+    with pytest.raises(TooLarge):
+        verify.simulate("mcdonald-galarneau", n=[4, 6], p=2, estimator="liu(d_press)")
+    with pytest.raises(TooLarge):
+        verify.check_on_data("norm(X @ ols) <= norm(y)", *drawn(9, 6))
+    with pytest.raises(verify.InputError, match="digits"):
+        verify.fit(*drawn(9, 6), digits=1001)
+
+
+@pytest.mark.parametrize(
+    "estimator", ["pls(2)", "pcr(2)", "ridge(k_gcv)", "chen_emura(1)", "ols if p > 1 else X.T @ y"]
+)
+def test_what_needs_no_large_matrix_is_not_refused(tight, estimator):
+    assert len(verify.fit(*drawn(9, 6), estimator=estimator)[estimator].coef) == 6
+
+
+def test_constant_columns_do_not_count(tight):
+    x, y = drawn(9, 6)
+    x[:, 3:] = 7
+    assert verify.fit(x, y, estimator="inv(S + I) @ X.T @ y").about.rank == 3

@@ -1,0 +1,122 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+from tests.analysis.oracle import random_table
+from verify import InputError, fit, simulate
+from verify.analysis.estimators.formulas import read_estimators
+from verify.analysis.samples.float_sample import Batch
+from verify.analysis.samples.scope import scope_for
+from verify.analysis.simulation import simulate as simulation
+from verify.analysis.simulation.designs import settings
+from verify.data.datasets import quiet
+
+X = np.array(random_table(0, 9, 3)[0], float)
+NO_GRID = dict.fromkeys(["n", "p", "rho", "beta0", "sigma2"])
+
+
+@pytest.mark.parametrize(
+    "design",
+    [
+        {"design": "poster", "beta0": 50},
+        {"design": "mcdonald-galarneau", "n": [6, 30], "p": 8, "rho": 0.9, "scale": "unit"},
+        {"design": "cement"},
+        {"design": X, "beta": [1, 0, -2], "sigma2": [1, 9], "intercept": False},
+    ],
+)
+def test_monte_carlo_agrees_with_the_closed_form(design):
+    texts = ["ols", "ridge(2)", "liu(0.3)", "chen_emura(1)", "pcr(2)"]
+    for risk in simulate(**design, estimator=texts, reps=20_000).results:
+        assert abs(risk.mse - risk.closed_form["mse"]) < 4 * risk.se < 0.05 * risk.mse
+        assert abs(risk.bias2 - risk.closed_form["bias2"]) < 4 * risk.se
+
+
+def test_the_standard_error_and_james_steins_known_risk():
+    # At beta = 0 and S = I, OLS loses a chi-square with p degrees of freedom, and James-Stein 2.
+    x = np.vstack([np.eye(7), np.zeros(7)])
+    found = simulate(
+        x, estimator=["ols", "james_stein"], beta=[0] * 7, intercept=False, reps=40_001
+    )
+    ols, stein = found.results
+    assert ols.se == pytest.approx((14 / 40_001) ** 0.5, rel=0.03)
+    assert abs(stein.mse - 2) < 4 * stein.se
+    assert stein.closed_form is None
+
+
+@pytest.mark.parametrize("shape", [(9, 3), (6, 7)])
+def test_each_sample_gets_the_estimate_that_fit_gives_it(shape):
+    x = np.array(random_table(1, *shape)[0], float)
+    texts = ["pls(2)", "continuum(2, 0.5)", "continuum(2, 3)", "ridge(k_norm(pls(1)))"]
+    texts += ["ols if dot(unit(1), ols) > 1 else pcr(1)"]
+    if shape[0] > shape[1]:
+        texts += ["ridge(HK)", "liu(d_CL)", "ridge(k_mse)", "chen_emura(k_mse)", "ridge(k_gcv)"]
+        texts += ["ridge(k_press)"]
+    texts += ["liu(d_press)"]
+    (setting,) = settings(x, None, NO_GRID, [1] * shape[1], 0, {}, quiet)
+    job, *_ = simulation._prepare(setting, read_estimators(texts, ()))
+    batch = Batch.draw(job.design, job.beta, 1.0, 3, [5])
+    fits = [fit(x, y, estimator=texts, digits=8) for y in batch.y]
+    for text, term in job.estimators:
+        errors, scope = simulation._errors(batch, term), scope_for(batch, term)
+        found = errors + scope.from_coordinates(job.beta)
+        found = batch.in_columns(found) if scope.basis is None else found
+        expected = np.array([[*each[text].coef.values()] for each in fits], float)
+        assert found == pytest.approx(expected, rel=1e-4, abs=1e-5), text
+
+
+def test_the_designs_have_their_stated_correlations():
+    def correlations(name, **grid):
+        setting = next(settings(name, None, NO_GRID | grid, None, 0, {}, quiet))
+        return np.corrcoef([c.integers / c.denominator for c in setting.model.data.predictors])
+
+    drawn = correlations("mcdonald-galarneau", n=20_000, p=3, rho=0.8)
+    assert drawn == pytest.approx(0.64 + 0.36 * np.eye(3), abs=0.02)
+    opposed = np.eye(4) - np.roll(np.eye(4), 2, axis=1) / 2**0.5
+    assert correlations("poster", n=20_000) == pytest.approx(opposed, abs=0.02)
+
+
+def test_results_depend_on_the_seed_alone():
+    options = {"design": "mcdonald-galarneau", "estimator": ["ridge(HKB)"], "reps": 12_000}
+    alone = simulate(**options).results
+    with ThreadPoolExecutor(3) as pool:
+        assert simulate(**options, executor=pool).results == alone
+    assert simulate(**options, jobs=2).results == alone
+    assert simulate(**options, rho=0.99).results == alone[1:]
+    with_rows = options | {"estimator": ["ridge(HKB)", "inv(S) @ X.T @ y"]}
+    assert simulate(**with_rows).results[::2] == alone
+    assert simulate(**options, seed=1).results != alone
+
+
+def test_an_interrupted_run_resumes(tmp_path):
+    options = {"estimator": "pls(2)", "reps": 12_000, "checkpoint": tmp_path / "run"}
+
+    def stop(status):
+        if status.startswith("setting 2"):
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        simulate(**options, progress=stop)
+    assert simulate(**options) == simulate(estimator="pls(2)", reps=12_000)
+    with pytest.raises(InputError):
+        simulate(**options, sigma2=[1, 3])
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"rho": 0.9}, "rho is not a setting of the poster design"),
+        ({"design": "mcdonald-galarneau", "rho": 1.5}, "rho must lie"),
+        ({"design": "mcdonald-galarneau", "n": 2.5}, "whole number"),
+        ({"design": "mcdonald-galarneau", "n": 10**7}, "the limit"),
+        ({"design": "neutral"}, "needs rows"),
+        ({"sigma2": 0}, "must be positive"),
+        ({"beta": [1, 2]}, "beta has 2 entries, not 4"),
+        ({"reps": 1}, "reps must be"),
+        ({"estimator": "ridge(sqrt(dot(unit(2), ols) - 1))"}, "no finite value in"),
+        ({"estimator": "ridge(HKB)", "n": 5}, "no degree of freedom"),
+    ],
+)
+def test_bad_input(options, message):
+    with pytest.raises(InputError, match=message):
+        simulate(**options)

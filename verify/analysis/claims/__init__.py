@@ -1,0 +1,1 @@
+"""Claims evaluated on one data set."""

@@ -1,0 +1,1 @@
+"""Estimators as users write them, and the rules and criteria that choose their parameters."""

@@ -1,0 +1,160 @@
+"""What a parameter is judged by: estimated MSE, GCV, leave-one-out PRESS, or a norm to match."""
+
+from collections.abc import Callable, Mapping
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from flint import arb, ctx
+
+from verify.analysis.estimators.minimise import FallsForEver, logarithm, minimise
+from verify.analysis.samples.sample import Sample
+from verify.analysis.samples.scope import NO_VARIANCE, Scope, scope_for
+from verify.evaluate.arithmetic import Balls, MorePrecision, Undefined, dot, spread
+from verify.evaluate.recurrences import Number
+from verify.language.elaborate import builtin
+from verify.language.moments import linear_part
+from verify.language.terms import OLS, N, P, S, Term, X, make
+
+Bound = Mapping[Term, Any]
+
+
+def _value(sample: Sample, term: Term, bound: Bound) -> Number:
+    return scope_for(sample, term).bind(bound).real(term)
+
+
+@lru_cache(maxsize=256)
+def risk_terms(estimator: Term) -> dict[str, Term]:
+    """Squared bias and total variance. Raises `Nonlinear` if they have no closed form."""
+    return {"bias2": builtin("norm2", builtin("bias", estimator)), "var": builtin("var", estimator)}
+
+
+@lru_cache(maxsize=256)
+def _hat_trace(estimator: Term) -> Term:
+    data, slope = linear_part(estimator)
+    if estimator is OLS:
+        return P
+    return make("trace", slope @ (make("inv", S) @ S if data is OLS else X))
+
+
+def risk(sample: Sample, estimator: Term, bound: Bound, part: str) -> Number:
+    return _value(sample, risk_terms(estimator)[part], bound)
+
+
+def residual_sum(sample: Sample, estimator: Term, bound: Bound) -> Number:
+    return sample.rss + _value(sample, builtin("norm2", estimator - OLS, S), bound)
+
+
+def estimated_mse(sample: Sample, estimator: Term, bound: Bound) -> Number:
+    return sum(_value(sample, part, bound) for part in risk_terms(estimator).values())
+
+
+def gcv(sample: Sample, estimator: Term, bound: Bound) -> Number:
+    """n RSS/(n - df)², where df counts the intercept."""
+    rows = _value(sample, N, {})
+    # The trace writes pcr(q) out in single eigenvectors, any of which serve once it stands.
+    residual, spent = residual_sum(sample, estimator, bound), _hat_trace(estimator)
+    scope = scope_for(sample, spent, any_eigenbasis=True)
+    left = rows - sample.centred - scope.bind(bound).real(spent)
+    sample.numbers.require_nonzero(left, "the fit leaves no degree of freedom")
+    return rows * residual / (left * left)
+
+
+def has_press_formula(estimator: Term) -> bool:
+    return estimator is OLS or estimator.is_builtin("ridge")
+
+
+def press(sample: Sample, estimator: Term, bound: Bound) -> Number:
+    """The sum of the squared errors of each row, predicted by a fit to the others."""
+    if has_press_formula(estimator):
+        k = _value(sample, estimator.args[1], bound) if estimator is not OLS else 0
+        if (found := _ridge_press(sample, k)) is not None:
+            return found
+    errors = (
+        error(scope_for(fold, estimator).bind(bound).coordinates(estimator))
+        for fold, error in sample.folds()
+    )
+    return sum(error * error for error in errors)
+
+
+def _ridge_press(sample: Sample, k: Number) -> Number:
+    """For ridge, leaving a row out divides its residual by 1 - leverage. None if that is zero."""
+    numbers = sample.numbers
+    if "scores" not in sample.memory:
+        scores = numbers.product(sample.design(), sample.basis())
+        sample.memory["scores"] = scores, scores * scores
+    scores, squares = sample.memory["scores"]
+    shifted = sample.eigenvalues + spread(k)
+    numbers.require_nonzero(shifted, "it inverts a singular matrix")
+    slack = 1 - numbers.number(sample.centred) / len(scores) - numbers.times(squares, 1 / shifted)
+    if not np.all((slack > 0) | (slack < 0)):
+        return None
+    errors = (sample.response() - numbers.times(scores, sample.s / shifted)) / slack
+    return dot(errors, errors)
+
+
+CRITERIA: dict[str, Callable[[Sample, Term, Bound], Number]] = {
+    "mse": estimated_mse,
+    "gcv": gcv,
+    "press": press,
+}
+
+
+def best_parameter(scope: Scope, term: Term) -> Number:
+    """The k >= 0, or the real d, at which the criterion in its name is least."""
+    parameter, estimator = term.value.hidden
+    letter, criterion = term.name.split("_")
+    sample, bound = scope.sample.plugged_in(), {v: scope.value(v) for v in term.args}
+    low, high = map(logarithm, sample.eigenvalues[[-1, 0]])
+    # A parameter may be measured against S, as ridge's is, or be a pure number.
+    low, high = (min(low, 0), max(high, 0)) if letter == "k" else (-max(high, 0), max(high, 0))
+    at = np.exp if letter == "k" else np.sinh
+
+    def objective(t: Number) -> Number:
+        return CRITERIA[criterion](sample, estimator, {**bound, parameter: at(t)})
+
+    try:
+        return at(minimise(sample.numbers, objective, low, high))
+    except FallsForEver as edge:
+        if letter == "k" and not edge.upward:
+            return 0
+        end = f"{letter} {'grows' if edge.upward else 'falls'} without bound"
+        raise Undefined(f"no {term.name} exists: {criterion.upper()} is least as {end}") from None
+
+
+def estimated_variance(scope: Scope, term: Term) -> Number:
+    if scope.sample.sigma2_hat is None:
+        raise Undefined(NO_VARIANCE)
+    return scope.sample.sigma2_hat
+
+
+def matching_ridge(scope: Scope, term: Term) -> Number:
+    """The k >= 0 at which ridge is as long as the given estimator."""
+    sample, numbers = scope.sample, scope.numbers
+    other, ols = scope.value(term.args[0]), scope.value(OLS)
+    wanted = dot(other, other)
+    if other is ols or (shorter := numbers.sign(dot(ols, ols) - wanted)) == 0:
+        return 0
+    if shorter < 0 or numbers.sign(wanted) == 0:
+        size = "longer than ols" if shorter < 0 else "zero"
+        raise Undefined(f"no ridge estimate is as long as `{term.args[0]}`, which is {size}")
+
+    def newton_step(k: Number) -> Number:
+        """For 1/norm(ridge(k)), which is concave, so that steps from 0 rise to the root."""
+        shifted = sample.levels + spread(k)
+        parts = sample.weights / (shifted * shifted)
+        length = parts.sum(-1)
+        return length / (parts / shifted).sum(-1) * (np.sqrt(length / wanted) - 1)
+
+    k, in_balls = numbers.number(0), isinstance(numbers, Balls)
+    for _ in range(200):
+        step = newton_step(k)
+        if not np.any(step > (0 if in_balls else 1e-12 * k)):
+            break
+        k = (k + step).mid() if in_balls else k + step
+    if not in_balls:
+        return k
+    radius = (16 * (abs(step) + k / arb(2) ** ctx.prec)).upper()
+    if not newton_step(k - radius) > 0 > newton_step(k + radius):
+        raise MorePrecision
+    return k + arb(0, radius)

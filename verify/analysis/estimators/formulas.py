@@ -1,0 +1,253 @@
+"""Estimators as users write them: terms of the claim language, with names that only data give."""
+
+import re
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+
+from verify.analysis.estimators import criteria
+from verify.analysis.estimators.continuum import continuum
+from verify.analysis.samples.sample import Sample
+from verify.analysis.samples.scope import External, Scope, scope_for
+from verify.errors import InputError
+from verify.evaluate.arithmetic import Undefined
+from verify.evaluate.recurrences import Number
+from verify.language import Claim, parse_claim, parse_expression
+from verify.language.definitions import builtin_definitions, read_definitions
+from verify.language.elaborate import Extra, builtin
+from verify.language.functions import labelled
+from verify.language.indices import index
+from verify.language.operators import alike
+from verify.language.rewrite import substitute, transform
+from verify.language.source import Source
+from verify.language.terms import (
+    MODEL,
+    OLS,
+    Term,
+    Y,
+    build,
+    constant,
+    make,
+    number,
+    subterms,
+    variable,
+)
+from verify.language.typing_rules import REAL, IllFormed, same_shape
+
+RULES = (
+    "HK = sigma2_hat/max(dot(pc(i), ols)**2 for i in range(1, p + 1))",
+    "HKB = p*sigma2_hat/norm2(ols)",
+    "LW = p*sigma2_hat/norm2(ols, S)",
+    "d_opt = (norm2(inv(S + I) @ ols) - sigma2_hat*trace(inv(S + I)**2))"
+    "/(norm2(inv(S + I) @ ols) + sigma2_hat*trace(inv(S) @ inv(S + I)**2))",
+    "d_mm = 1 - sigma2_hat*trace(inv(S) @ inv(S + I))/norm2(inv(S + I) @ ols)",
+    "d_CL = 1 - sigma2_hat*trace(inv(S + I))/norm2(inv(S + I) @ ols, S)",
+)
+"""Hoerl–Kennard, Hoerl–Kennard–Baldwin, Lawless–Wang, and Liu's three. A user's `let` wins."""
+
+_TO_MINIMISE = {
+    name: variable(name) for name in (f"{x}_{c}" for x in "kd" for c in criteria.CRITERIA)
+}
+_CRITERION = f"(?:{'|'.join(criteria.CRITERIA)})"
+_MINIMISED_COUNT = re.compile(rf"\bq_{_CRITERION}\b|(?<=\b(?:pls|pcr)\()[kd]_{_CRITERION}\b")
+
+
+def _continuum(count: Term, gamma: Term) -> Term:
+    if not gamma.type.is_scalar:
+        raise IllFormed("continuum(q, gamma) takes a number of components and a number")
+    value = External("continuum", "vector", continuum)
+    return labelled(
+        "continuum", make("external", index(count), gamma, OLS, value=value), count, gamma
+    )
+
+
+def _matching(other: Term) -> Term:
+    if not same_shape(other.type, OLS.type):
+        raise IllFormed(f"k_norm takes an estimator, not {other.type}")
+    return make("external", other, value=External("k_norm", "real", criteria.matching_ridge))
+
+
+_NAMES: Extra = {
+    "sigma2_hat": make(
+        "external", value=External("sigma2_hat", "real", criteria.estimated_variance)
+    ),
+    "continuum": _continuum,
+    "k_norm": _matching,
+    **_TO_MINIMISE,
+}
+
+
+def as_tuple(texts: str | Sequence[str]) -> tuple[str, ...]:
+    return (texts,) if isinstance(texts, str) else tuple(texts)
+
+
+def read(
+    text: str, where: str, let: str | Sequence[str], role: str, more: Extra | None = None
+) -> Claim:
+    """A formula that may use the parameter rules, and the names that only data give."""
+    own = read_definitions(lines := as_tuple(let))
+    rules = [rule for rule in RULES if rule.partition(" ")[0] not in own]
+    names = {name: meaning for name, meaning in _NAMES.items() if name not in own}
+    if (count := _MINIMISED_COUNT.search(text)) and count[0] not in own:
+        problem = (
+            "no minimiser chooses a number of components; give pls(1), pls(2), … as estimators "
+            "to `verify fit --press`, and compare them"
+        )
+        raise Source(text, role).error_at(*count.span(), problem)
+    parse = parse_claim if role == "claim" else partial(parse_expression, role=role)
+    claim = parse(text, where, (*rules, *lines), extra={**names, **(more or {})})
+    body, *conditions = map(_with_minimisers, (claim.body, *claim.conditions))
+    return replace(claim, let=lines, body=body, conditions=tuple(conditions))
+
+
+def _rebuilt(term: Term, change: Callable[[Term], Term | None]) -> Term:
+    """From the top down: the first `change` that applies on each path ends that path."""
+    done: dict[Term, Term] = {}
+
+    def visit(node: Term) -> Term:
+        if node not in done:
+            done[node] = change(node) or build(node.op, tuple(map(visit, node.args)), node.value)
+        return done[node]
+
+    return visit(term)
+
+
+def _own_variables(term: Term) -> list[Term]:
+    return sorted(term.free.difference(MODEL), key=lambda v: v.name)
+
+
+def _with_minimisers(whole: Term) -> Term:
+    """`k_mse` and the like, as minimisers for the estimator that they are a parameter of."""
+
+    def close(term: Term) -> Term | None:
+        open_ = term.free.intersection(_TO_MINIMISE.values())
+        if not open_:
+            return term
+        inside = term.args[1:] if term.op == "named" else ()
+        takes_it = any(part.type.is_scalar and part.free & open_ for part in inside)
+        return _minimised(term) if takes_it and same_shape(term.type, OLS.type) else None
+
+    closed = _rebuilt(whole, close)
+    return _minimised(closed) if closed.free.intersection(_TO_MINIMISE.values()) else closed
+
+
+def _minimised(estimator: Term) -> Term:
+    parameter, *others = [v for v in _own_variables(estimator) if v in _TO_MINIMISE.values()]
+    if not same_shape(estimator.type, OLS.type):
+        raise InputError(f"`{parameter}` stands only inside an estimator, as in ridge({parameter})")
+    if others:
+        raise InputError(
+            f"one parameter is minimised at a time, and `{estimator}` has both `{parameter}` and "
+            f"`{others[0]}`; give the other a value or a rule"
+        )
+    held = hold(estimator)
+    if not parameter.name.endswith("press"):
+        criteria.risk_terms(held)  # refuses a nonlinear estimator now, with the reason
+    value = External(parameter.name, "real", criteria.best_parameter, (parameter, held))
+    given = [v for v in _own_variables(estimator) if v is not parameter]
+    return substitute(estimator, {parameter: make("external", *given, value=value)})
+
+
+def reads_response(term: Term) -> bool:
+    return OLS in term.free or Y in term.free or any(t.op == "external" for t in subterms(term))
+
+
+def _held_value(scope: Scope, term: Term) -> Number:
+    (parameter,), sample = term.value.hidden, scope.sample.whole or scope.sample
+    bound = {v: scope.value(v) for v in term.args}
+    return scope_for(sample, parameter).bind(bound).real(parameter)
+
+
+def hold(estimator: Term) -> Term:
+    """The estimator with each estimated parameter made a constant, as moments need it.
+
+    A parameter is a number that has a name of its own, or is an argument of a named estimator.
+    """
+    arguments = {
+        part for t in subterms(estimator) if t.op == "named" and t.type.sizes for part in t.args[1:]
+    }
+
+    def held(term: Term) -> Term | None:
+        if not reads_response(term):
+            return term
+        named = term.op == "external" or (term.op == "named" and not term.value.builtin)
+        if term.type != REAL or not (named or term in arguments):
+            return None
+        value = External(str(term), "real", _held_value, (term,))
+        return make("external", *_own_variables(term), value=value)
+
+    return _rebuilt(estimator, held)
+
+
+@dataclass(frozen=True)
+class Estimator:
+    text: str
+    term: Term
+    let: tuple[str, ...] = ()
+
+    @cached_property
+    def held(self) -> Term:
+        return hold(self.term)
+
+    @cached_property
+    def parameters(self) -> dict[str, Term]:
+        """The estimated parameters that have one value, by the text that names them."""
+        found = (t for t in subterms(self.held) if t.op == "external" and not t.args)
+        return {t.name: t for t in found}
+
+    def parameter_values(self, sample: Sample) -> dict[str, Number]:
+        """Leaving out any on a branch that is not taken, and so may have no value."""
+        found = {}
+        for name, term in self.parameters.items():
+            with suppress(Undefined):
+                found[name] = scope_for(sample).real(term)
+        return found
+
+    def with_first_parameter_free(self) -> tuple[Term, Term] | None:
+        """For a call like ridge(0.1): its first parameter as a variable, and the call at that."""
+        call = self.term
+        if call.op != "named" or len(call.args) < 2 or not call.args[1].type.is_scalar:
+            return None
+        definitions = builtin_definitions() | read_definitions(self.let)
+        name = definitions[call.name].parameters[0] if call.name in definitions else "q"
+        free = variable(name, "int" if name == "q" else "real")
+        given = {f"argument{at}": part for at, part in enumerate((free, *call.args[2:]))}
+        try:
+            return free, read(f"{call.name}({', '.join(given)})", "", self.let, "plot", given).body
+        except InputError:
+            return None  # the parameter is an index that is not called q
+
+
+def read_vector(text: str, let: str | Sequence[str], role: str) -> Term:
+    try:
+        term = read(text, "", let, role).body
+    except InputError as failure:
+        # The language advises a condition, and these commands take none.
+        advice = r"\1: put a value or a rule, such as 0.1 or HKB, in its place or in --let"
+        message = re.sub(r"^(undeclared variable `\w+`).*", advice, str(failure))
+        raise type(failure)(message) from None
+    if term.type.kind == "vector":
+        term = alike(term, OLS)[0]
+    if not same_shape(term.type, OLS.type):
+        problem = f"{'an' if role == 'estimator' else 'a'} {role} is a vector of length p"
+        raise Source(text, role).error_at(0, len(text), f"{problem}, and this is {term.type}")
+    return term
+
+
+def read_estimators(texts: str | Sequence[str], let: str | Sequence[str]) -> list[Estimator]:
+    lines = as_tuple(let)
+    unique = dict.fromkeys(as_tuple(texts))
+    return [Estimator(text, read_vector(text, lines, "estimator"), lines) for text in unique]
+
+
+def within_rank(estimators: Sequence[Estimator], rank: int) -> tuple[list[Estimator], list[str]]:
+    """With no more components than there are, and a note on each that this changed."""
+
+    def cut(term: Term) -> Term:
+        count = constant(term.args[1]) if term.is_builtin("pls", "pcr") else None
+        return builtin(term.name, number(rank)) if count and count > rank else term
+
+    found = [replace(each, term=transform(each.term, cut)) for each in estimators]
+    changed = [new.text for new, old in zip(found, estimators, strict=True) if new != old]
+    return found, [f"{text} asks for more components than the rank, {rank}." for text in changed]

@@ -1,0 +1,1 @@
+"""Coefficients, plug-in risk, cross-validation and the diagnostics of a design."""

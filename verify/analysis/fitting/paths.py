@@ -1,0 +1,77 @@
+"""How an estimator's coefficients and plug-in risk move with its first parameter, for plots."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+from flint import arb
+
+from verify.analysis.digits.precision import settle
+from verify.analysis.estimators import criteria
+from verify.analysis.estimators.formulas import Estimator, hold, read_estimators
+from verify.analysis.samples.ball_sample import BallSample
+from verify.analysis.samples.scope import SplitTie, scope_for
+from verify.data.model import Model
+from verify.errors import TooLarge
+from verify.evaluate.arithmetic import Undefined
+from verify.language.moments import Nonlinear
+from verify.language.terms import Term
+from verify.language.typing_rules import INT
+
+_POINTS = 60
+_MOST_COMPONENTS = 30
+
+
+@dataclass(frozen=True)
+class Path:
+    estimator: str
+    parameter: str
+    logarithmic: bool
+    chosen: float
+    points: list[dict[str, Any]]
+    """Each has `at` and `coef` and, where they exist, `bias2` and `var`."""
+
+
+def paths(model: Model, estimators: Sequence[Estimator]) -> list[Path]:
+    """One for each family among the estimators, or ridge's if none of them has a parameter."""
+    families: dict[tuple[Term, Term], Estimator] = {}
+    for each in estimators:
+        if family := each.with_first_parameter_free():
+            families.setdefault(family, each)
+    if not families:
+        return paths(model, read_estimators("ridge(0)", ()))
+    found = []
+    for (parameter, term), each in families.items():
+        (chosen, logarithmic, points), _ = settle(model, partial(_walk, each, parameter, term), 6)
+        found.append(Path(str(term), parameter.name, logarithmic, float(chosen), points))
+    return found
+
+
+def _walk(estimator: Estimator, parameter: Term, term: Term, sample: BallSample) -> list[Any]:
+    argument, term = estimator.term.args[1], hold(term)
+    chosen = scope_for(sample, argument).real(argument)
+    logarithmic = parameter.type != INT and not parameter.name.startswith("d") and not chosen < 0
+    values: list[Any]
+    if parameter.type == INT:
+        values = list(range(min(sample.rank, max(_MOST_COMPONENTS, int(float(chosen)))) + 1))
+    elif logarithmic:
+        marks = [sample.eigenvalues[-1] / 100, sample.eigenvalues[0]]
+        marks += [chosen / 30, chosen * 30] * (chosen > 0)
+        ends = sorted(float(mark.log()) for mark in marks)
+        values = [arb(t).exp().mid() for t in np.linspace(ends[0], ends[-1], _POINTS)]
+    else:
+        low, high = min(0, float(chosen)), max(1, float(chosen))
+        values = [arb(x) for x in low + (high - low) * np.linspace(-0.21, 1.2, _POINTS)]
+    points = []
+    for value in values:
+        sample.model.progress(f"tracing {estimator.text}")
+        bound = {parameter: value}
+        with suppress(Undefined, SplitTie, Nonlinear, TooLarge):
+            vector = scope_for(sample, term).bind(bound).in_columns(term)
+            points.append({"at": value, "coef": sample.reported(vector)[1]})
+            for name in ("bias2", "var"):
+                points[-1][name] = criteria.risk(sample, term, bound, name)
+    return [chosen, logarithmic, points]

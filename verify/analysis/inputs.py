@@ -1,0 +1,108 @@
+"""The options that every function on data takes, and the model that they make."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, TypedDict
+
+from verify.analysis.early_refusal import Shape, require_room
+from verify.data.columns import exact
+from verify.data.datasets import Canonical, Dataset, Progress, canonical, load, quiet
+from verify.data.model import Convention, Model
+from verify.data.reader import Format
+from verify.data.selection import as_texts
+from verify.errors import InputError, TooLarge
+from verify.evaluate.arithmetic import Undefined
+from verify.language import Term
+
+
+class DataOptions(TypedDict, total=False):
+    """See docs/data.md. Each is the command line's flag of the same name."""
+
+    scale: str
+    intercept: bool
+    divisor: str
+    sigma2: Any
+    columns: Any
+    drop: Any
+    drop_rows: Any
+    keep_rows: Any
+    complete_rows: bool
+    eigenvalues: Any
+    ols: Any
+    decimal: str | None
+    header: bool | None
+    sheet: str | None
+    encoding: str | None
+    separator: str | None
+
+
+_CHOICES = ("columns", "drop", "drop_rows", "keep_rows")
+
+
+def chooses(options: DataOptions) -> bool:
+    """Whether some rows or columns are picked out."""
+    return any(as_texts(options.get(name)) for name in _CHOICES)
+
+
+def _picked(options: DataOptions, *names: str) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if name in names}
+
+
+def convention_of(options: DataOptions) -> Convention:
+    for name in sorted(options.keys() - DataOptions.__optional_keys__):
+        raise TypeError(f"unexpected keyword argument {name!r}")
+    given = options.get("sigma2")
+    sigma2 = None if given is None else exact(given, "sigma2")
+    return Convention(**_picked(options, "scale", "intercept", "divisor"), sigma2=sigma2)
+
+
+def data_of(
+    data: Any,
+    response: Any,
+    options: DataOptions,
+    progress: Progress,
+    *,
+    needs_response: bool = True,
+) -> Dataset | Canonical:
+    eigenvalues, ols = options.get("eigenvalues"), options.get("ols")
+    if (data is None) == (eigenvalues is None and ols is None):
+        raise InputError(
+            "give either data (a file, or a name such as cement) or a canonical model "
+            "(--eigenvalues and --ols)"
+        )
+    if data is None:
+        if response is not None or chooses(options):
+            raise InputError("a canonical model has no rows or columns to choose")
+        return canonical(eigenvalues, ols)
+    form = Format(**_picked(options, "decimal", "header", "sheet", "encoding", "separator"))
+    chosen = _picked(options, *_CHOICES, "complete_rows")
+    return load(
+        data, response, form=form, needs_response=needs_response, progress=progress, **chosen
+    )
+
+
+def model_of(
+    data: Any,
+    response: Any,
+    options: DataOptions,
+    progress: Progress | None,
+    terms: Sequence[Term] = (),
+) -> Model:
+    """Refused as early as can be, if the data are too large for one of the `terms`."""
+    convention, show = convention_of(options), progress or quiet
+    found = data_of(data, response, options, show)
+    require_room(terms, shape := Shape.of(found, convention))
+    model = Model(found, convention, show)
+    require_room(terms, shape._replace(rank=model.rank))
+    return model
+
+
+@contextmanager
+def evaluating(text: str) -> Iterator[None]:
+    """Reports a term with no value as bad input, under the text that the user wrote."""
+    try:
+        yield
+    except Undefined as failure:
+        raise InputError(f"`{text}` is undefined on these data: {failure}") from None
+    except RecursionError:
+        raise TooLarge(f"`{text}` recurs too deeply to evaluate on these data") from None

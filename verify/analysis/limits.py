@@ -1,0 +1,24 @@
+"""The stated limits on work with data. Past one of them the refusal is immediate."""
+
+from verify.errors import InputError, TooLarge
+
+MAX_DIGITS = 1000
+MAX_BITS = 40_000
+MAX_REFITS = 500
+MAX_RANGE = 100_000
+MAX_REPS = 10**9
+MAX_SETTINGS = 10_000
+
+
+def check_count(name: str, value: object, least: int, most: int) -> None:
+    if not isinstance(value, int) or not least <= value <= most:
+        raise InputError(f"{name} must be a whole number from {least} to {most:,}, not {value!r}")
+
+
+def check_digits(digits: object) -> None:
+    check_count("digits", digits, 1, MAX_DIGITS)
+
+
+def check_refits(rows: int) -> None:
+    if rows > MAX_REFITS:
+        raise TooLarge(f"PRESS refits this estimator for each row, up to {MAX_REFITS} rows")

@@ -1,0 +1,120 @@
+"""What a term is evaluated on: data in the eigenbasis of S, within the estimable subspace."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from verify.data.columns import Array
+from verify.evaluate.arithmetic import Arithmetic, dot, filled
+from verify.evaluate.ball_krylov import Krylov
+from verify.evaluate.recurrences import Number
+
+Fold = tuple["Sample", Callable[[Array], Number]]
+"""The data without one row, and that row's error as a function of the coordinates of a fit."""
+
+
+class Sample(ABC):
+    """Vectors of length `rank` are *coordinates*, along the eigenvectors."""
+
+    numbers: Arithmetic
+    eigenvalues: Array
+    """The positive ones, largest first."""
+    groups: list[slice]
+    """The positions of each distinct eigenvalue."""
+    active: list[slice]
+    """The groups in whose eigenspace s is not zero. They are qstar in number."""
+    ols: Array
+    beta: Array
+    rss: Number
+    sigma2: Number
+    sigma2_hat: Number
+    """None, like `sigma2`, where no degree of freedom is left."""
+    rows: int | None
+    centred: bool
+    live: Sequence[int]
+    """Which of the `columns` predictors are in the model; the others are constant."""
+    columns: int
+    whole: "Sample | None" = None
+    """For a fold, the data that it was cut from."""
+
+    @property
+    def rank(self) -> int:
+        return len(self.eigenvalues)
+
+    @property
+    def qstar(self) -> int:
+        return len(self.active)
+
+    @cached_property
+    def krylov(self) -> Krylov | None:
+        """The recurrences, where the numbers are balls."""
+        return None
+
+    @abstractmethod
+    def basis(self) -> Array:
+        """The eigenvectors, as columns with a row for each live predictor."""
+
+    def in_columns(self, coordinates: Array) -> Array:
+        return self.numbers.times(self.basis(), coordinates)
+
+    @abstractmethod
+    def design(self) -> Array:
+        """X, centred and scaled as the model has it."""
+
+    @abstractmethod
+    def response(self) -> Array:
+        """y, centred if X is."""
+
+    @abstractmethod
+    def pls(self, components: int) -> Array:
+        """For 0 < components < qstar."""
+
+    @abstractmethod
+    def folds(self) -> Iterator[Fold]:
+        """One for each row. Each is to be used before the next is taken."""
+
+    @abstractmethod
+    def plugged_in(self) -> "Sample":
+        """The same data, with `ols` for `beta` and `sigma2_hat` for `sigma2`."""
+
+    @cached_property
+    def memory(self) -> dict[Any, Any]:
+        """Values that other modules have worked out on these data."""
+        return {}
+
+    @cached_property
+    def s(self) -> Array:
+        return np.asarray(self.eigenvalues * self.ols)
+
+    @cached_property
+    def levels(self) -> Array:
+        """The eigenvalues of S on the Krylov space."""
+        return self.eigenvalues[[group.start for group in self.active]]
+
+    @cached_property
+    def weights(self) -> Array:
+        """The squared length of s in each active eigenspace."""
+        parts = [dot(self.s[..., group], self.s[..., group]) for group in self.active]
+        return np.moveaxis(np.array(parts, self.numbers.dtype), 0, -1)
+
+    @cached_property
+    def _spreading(self) -> tuple[Array, Array]:
+        owner = np.zeros(self.rank, int)
+        for at, group in enumerate(self.active):
+            owner[group] = at
+        return owner, self.s / np.sqrt(self.weights)[..., owner]
+
+    def expand(self, vector: Array) -> Array:
+        """The coordinates of a vector of the Krylov space, given along the parts of s."""
+        owner, direction = self._spreading
+        return np.asarray(vector[..., owner] * direction)
+
+    def zeros(self) -> Array:
+        return filled(self.numbers, self.rank, 0)
+
+    def splits_tie(self, count: int) -> bool:
+        """Whether the first `count` eigenvectors take only part of an eigenspace."""
+        return any(group.start < count < group.stop for group in self.groups)

@@ -1,0 +1,1 @@
+"""Shrinkage factors of an estimator, direction by direction."""

@@ -1,0 +1,1 @@
+"""Monte Carlo risk on a fixed design."""

@@ -1,0 +1,265 @@
+"""Data as an exact linear model: centred, scaled, and with its rank and qstar known."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+
+import numpy as np
+from flint import arb, fmpq, fmpz_mat
+
+from verify.data import ranks
+from verify.data.columns import Array, Column, over_one_denominator
+from verify.data.datasets import Canonical, Dataset, Progress, quiet
+from verify.errors import InputError
+from verify.evaluate.arithmetic import ball_product, entries_of, to_balls
+from verify.evaluate.ball_eigensystem import Eigensolver
+
+SCALES = {
+    "center": "columns centred",
+    "unit": "columns centred and scaled to length 1",
+    "sd": "columns centred and divided by their standard deviation, with divisor n - 1",
+    "sd-n": "columns centred and divided by their standard deviation, with divisor n",
+    "raw": "a column of ones, nothing centred, everything penalised",
+}
+_SCALES_THROUGH_ORIGIN = {
+    "center": "columns as given",
+    "unit": "columns scaled to length 1",
+    "sd": "columns scaled to a sum of squares of n - 1",
+    "sd-n": "columns scaled to a sum of squares of n",
+    "raw": "columns as given",
+}
+DIVISORS = ("n-rank", "n-p")
+INTERCEPT = "(intercept)"
+_CELLS_AT_ONCE = 400_000
+
+
+@dataclass(frozen=True)
+class Convention:
+    scale: str = "center"
+    intercept: bool = True
+    divisor: str = "n-rank"
+    """Of the RSS in `sigma2_hat`. With `n-p` the intercept is not counted."""
+    sigma2: Fraction | None = None
+    """A known error variance, to use in place of the estimate."""
+
+    def __post_init__(self) -> None:
+        if self.scale not in SCALES:
+            raise InputError(f"unknown scale `{self.scale}`; the scales are {', '.join(SCALES)}")
+        if self.divisor not in DIVISORS:
+            raise InputError(f"the divisor is `n-rank` or `n-p`, not `{self.divisor}`")
+        if self.sigma2 is not None and self.sigma2 <= 0:
+            raise InputError("sigma2 must be positive")
+
+    @property
+    def centred(self) -> bool:
+        return self.intercept and self.scale != "raw"
+
+    @property
+    def ones(self) -> bool:
+        return self.intercept and self.scale == "raw"
+
+    def squared_length(self, rows: int) -> int | None:
+        """Of each column once it is scaled; None if columns keep their own scale."""
+        return {"unit": 1, "sd": max(rows - 1, 1), "sd-n": rows}.get(self.scale)
+
+    def freedom(self, rows: int, rank: int) -> int:
+        """The divisor of the RSS in `sigma2_hat`; 0 if the residuals have no freedom."""
+        left = rows - rank - self.centred
+        return left and left + (self.intercept and self.divisor == "n-p")
+
+    @property
+    def meaning(self) -> str:
+        if self.intercept:
+            return SCALES[self.scale]
+        return f"no intercept, {_SCALES_THROUGH_ORIGIN[self.scale]}"
+
+
+class Model:
+    """S = W^½ G W^½, with G an integer Gram matrix and W the diagonal of rational `weights`.
+
+    The response has a weight too. With more predictors than rows, G is never formed.
+    """
+
+    rows: int | None
+    gram: Array | None = None
+    """Of the live predictors and, last, the response."""
+    wide: Array | None = None
+    """In place of `gram`, integer rows that have it as their Gram matrix."""
+    centred_gram: Array | None = None
+    """Of all the predictors, whatever the scale, unless they are wide."""
+
+    def __init__(
+        self,
+        data: Dataset | Canonical,
+        convention: Convention,
+        progress: Progress = quiet,
+        squared_scales: Sequence[fmpq] | None = None,
+    ) -> None:
+        self.data = data if isinstance(data, Dataset) else None
+        self.convention, self.progress = convention, progress
+        if isinstance(data, Dataset):
+            self._from_rows(data, squared_scales)
+        else:
+            self._from_canonical(data)
+        if not self.live:
+            raise InputError("every predictor is constant, so there is nothing to estimate")
+        progress("rank and qstar")
+        most = len(self.live) if self.rows is None else self.rows - self.centred
+        if self.wide is not None:
+            found = ranks.of_rows(self.wide, self._kernel, self.weights, most)
+        elif self.gram is not None:
+            found = ranks.of_gram(self.gram, self.weights, most)
+        self.rank, self.qstar, self.distinct, self.fits_exactly = found
+        singular = self.rank < (len(self.live) if self.wide is None else len(self.wide))
+        self.solver = Eigensolver(self._symmetric, self.distinct + singular, singular=singular)
+        self.design_notes = (*data.notes, *self._about_design())
+        self.notes = (*self.design_notes, *self._about_response())
+
+    def _from_canonical(self, data: Canonical) -> None:
+        if self.convention.scale != "center" or not self.convention.intercept:
+            raise InputError("a canonical model has no columns to scale, and no intercept")
+        self.rows, self.centred = None, False
+        self.names = tuple(f"b{j}" for j in range(1, len(data.ols) + 1))
+        self.live = [j for j, value in enumerate(data.eigenvalues) if value]
+        common = math.lcm(*(value.denominator for value in (*data.eigenvalues, *data.ols)))
+        values, ols = (
+            np.array([int(given[j] * common) for j in self.live], object)
+            for given in (data.eigenvalues, data.ols)
+        )
+        self.gram = np.diag([*values, (values * ols * ols).sum()] * np.array(1, object))
+        self.gram[-1, :-1] = self.gram[:-1, -1] = values * ols
+        self.squares = self.gram.diagonal()
+        self.weights = [fmpq(1, common)] * len(self.live)
+        self.response_weight = fmpq(1, common**3)
+        self.squared_scales = [fmpq(1)] * len(self.names)
+
+    def _from_rows(self, data: Dataset, squared_scales: Sequence[fmpq] | None) -> None:
+        n = self.rows = data.rows
+        self.centred = self.convention.centred
+        ones = [Column(np.ones(n, np.int64), 1)] * self.convention.ones
+        self.names = (INTERCEPT,) * len(ones) + data.names
+        self.columns = [*ones, *data.predictors, data.response]
+        length = self.convention.squared_length(n)
+        if len(self.names) > n:
+            if not length:  # so that the weights are equal, and X X' is exact
+                self.columns[:-1] = over_one_denominator(self.columns[:-1])
+            table = _table(self.columns, 0, n)
+            sums = table.sum(axis=0)
+            table, spread = (n * table - sums, n * n) if self.centred else (table, 1)
+            squares = (table * table).sum(axis=0)
+        else:
+            table, sums = integer_gram(self.columns, self.progress)
+            centred = n * table - np.outer(sums, sums)
+            self.centred_gram = centred[len(ones) : -1, len(ones) : -1]
+            table, spread = (centred, n) if self.centred else (table, 1)
+            squares = table.diagonal()
+        self.live = [j for j in range(len(self.names)) if squares[j]]
+        kept = [*self.live, len(self.names)]
+        if len(self.names) > n:
+            self.wide = table[:, kept]
+        else:
+            self.gram = table[np.ix_(kept, kept)]
+        self.squares = squares[kept]
+        units = [fmpq(1, spread * column.denominator**2) for column in self.columns]
+        self.means = [fmpq(t, n * c.denominator) for t, c in zip(sums, self.columns, strict=True)]
+        self.squared_scales = list(squared_scales or ()) or [
+            square * unit / length if length and square else fmpq(1)
+            for square, unit in zip(squares[:-1], units, strict=False)
+        ]
+        self.weights = [units[j] / self.squared_scales[j] for j in self.live]
+        self.response_weight = units[-1]
+
+    @cached_property
+    def _kernel(self) -> Array:
+        """The wide rows' products with one another."""
+        assert self.wide is not None
+        rows = fmpz_mat(self.wide[:, :-1].tolist())
+        return entries_of(rows * rows.transpose())
+
+    def _symmetric(self) -> Array:
+        """S or, for wide data, X X'."""
+        if self.wide is not None and len(set(self.weights)) == 1:
+            return np.asarray(self._kernel * arb(self.weights[0]))
+        if self.wide is not None:
+            rows = to_balls(self.wide[:, :-1])
+            return ball_product(rows * to_balls(self.weights), rows.T)
+        assert self.gram is not None
+        roots = self.roots()
+        return np.asarray(self.gram[:-1, :-1] * roots * roots[:, None])
+
+    def roots(self) -> Array:
+        """W^½, at the precision in force."""
+        return np.asarray(np.sqrt(to_balls(self.weights)))
+
+    def table(self) -> Array:
+        """The live columns and the response as rationals, centred if the model is, unscaled."""
+        if self.rows is None:
+            raise InputError("a canonical model has no rows")
+        kept = [*self.live, -1]
+        units = np.array([fmpq(1, self.columns[j].denominator) for j in kept], object)
+        table = _table([self.columns[j] for j in kept], 0, self.rows) * units
+        return np.asarray(table - [self.means[j] * int(self.centred) for j in kept])
+
+    @property
+    def scale(self) -> str:
+        return self.convention.scale if self.data else "canonical"
+
+    @property
+    def freedom(self) -> int:
+        return 0 if self.rows is None else self.convention.freedom(self.rows, self.rank)
+
+    @cached_property
+    def zero_bits(self) -> int:
+        """How far below 1 a ball about zero must lie to count as zero: 1e-330 or less.
+
+        Small problems are cheap and go further, and so do data in extreme units.
+        """
+        sizes = self.squares * np.array([*self.weights, self.response_weight], object)
+        extreme = max(abs(size.p.bit_length() - size.q.bit_length()) for size in sizes)
+        return max(1100, min(4000, 40_000 // self.rank)) + 2 * int(extreme)
+
+    def without_row(self, row: int) -> "Model":
+        """Centred anew, but on the same scale."""
+        assert self.data is not None
+        return Model(self.data.without_row(row), self.convention, quiet, self.squared_scales)
+
+    def _about_design(self) -> list[str]:
+        notes = []
+        if dead := [self.names[j] for j in sorted(set(range(len(self.names))) - set(self.live))]:
+            listed = ", ".join(dead[:10]) + (f" and {len(dead) - 10} more" * (len(dead) > 10))
+            kind = "constant" if self.centred else "zero"
+            notes.append(f"Left out as {kind}, with coefficient 0: {listed}.")
+        if self.rank < len(self.live):
+            notes.append(
+                f"The rank is {self.rank}, below the {len(self.live)} columns. The work is in the "
+                "estimable subspace: ols is the minimum-norm solution, and p is the rank."
+            )
+        if self.distinct < self.rank:
+            notes.append(f"Eigenvalues are tied: only {self.distinct} of {self.rank} are distinct.")
+        return notes
+
+    def _about_response(self) -> list[str]:
+        if self.qstar == 0:
+            cause = "X'y is zero" if self.squares[-1] else "The response is constant"
+            return [f"{cause}, so ols is zero, qstar is 0 and there is no SNR direction."]
+        short = self.qstar < self.rank
+        return [f"qstar is below the rank: pls({self.qstar}) is already ols."] * short
+
+
+def _table(columns: Sequence[Column], start: int, stop: int) -> Array:
+    return np.array([column.integers[start:stop].tolist() for column in columns], object).T
+
+
+def integer_gram(columns: Sequence[Column], progress: Progress) -> tuple[Array, Array]:
+    """The integer Gram matrix and the column sums, a block of rows at a time."""
+    rows, size = len(columns[0].integers), len(columns) + 1
+    total, step = fmpz_mat(size, size), _CELLS_AT_ONCE // size
+    for start in range(0, rows, step):
+        parts = [column.integers[start : start + step].tolist() for column in columns]
+        block = fmpz_mat([*parts, [1] * len(parts[0])])
+        total += block * block.transpose()
+        progress(f"X'X, row {min(start + step, rows):,} of {rows:,}")
+    gram = np.asarray(np.frompyfunc(int, 1, 1)(entries_of(total)))
+    return gram[:-1, :-1], gram[-1, :-1]

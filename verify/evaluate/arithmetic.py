@@ -1,0 +1,218 @@
+"""The two kinds of number that terms are evaluated in: balls, and batches of float64.
+
+A ball is a midpoint with a radius that is sure to hold the true value. Vectors and matrices of
+either kind are numpy arrays; a batch puts its members along a first axis.
+"""
+
+from collections.abc import Callable
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+from flint import arb, arb_mat, fmpq
+from numpy.typing import NDArray
+
+from verify.errors import TooLarge
+from verify.evaluate.recurrences import Number
+
+Array = NDArray[Any]
+
+MAX_DENSE_ENTRIES = 400_000
+"""Of a matrix that is not a function of S, in high precision."""
+_ENTRIES_IN_A_TILE = 350_000
+
+
+class Undefined(Exception):
+    """The term has no value on these data. The message says why."""
+
+
+class MorePrecision(Exception):
+    """The balls are too wide to go on."""
+
+
+class Undecided(Exception):
+    """A number is too near zero for any precision that is tried to tell its sign."""
+
+
+class Diverged(Exception):
+    """The members of a batch take different branches, so it must be split along `mask`."""
+
+    def __init__(self, mask: Array) -> None:
+        self.mask = mask
+
+
+midpoints: Callable[[Any], Array] = np.frompyfunc(arb.mid, 1, 1)
+to_balls: Callable[[Any], Array] = np.frompyfunc(arb, 1, 1)
+
+
+def ball_matrix(entries: Array) -> arb_mat:
+    return arb_mat(len(entries), entries.shape[1], entries.ravel().tolist())
+
+
+def entries_of(matrix: Any) -> Array:
+    """Any of flint's matrices as an array."""
+    rows, columns = matrix.nrows(), matrix.ncols()
+    return np.fromiter(matrix.entries(), object, rows * columns).reshape(rows, columns)
+
+
+def ball_product(left: Array, right: Array) -> Array:
+    """A large product goes in tiles, since flint's working copies are many times its operands."""
+    step = max(1, _ENTRIES_IN_A_TILE // max(len(right), 1))
+    product = np.empty((len(left), right.shape[1]), object)
+    for j in range(0, right.shape[1], step):
+        columns = ball_matrix(right[:, j : j + step])
+        for i in range(0, len(left), step):
+            product[i : i + step, j : j + step] = entries_of(
+                ball_matrix(left[i : i + step]) * columns
+            )
+    return product
+
+
+def magnitude(number: arb) -> int:
+    """A whole m with |number| < 2**m; far below zero for an exact zero."""
+    if not number.is_finite():
+        raise MorePrecision
+    mantissa, exponent = number.abs_upper().man_exp()
+    return int(exponent) + int(mantissa.bit_length()) if mantissa else -(2**60)
+
+
+class Balls:
+    """Ball arithmetic at `bits`. What still holds zero within 2**-zero_bits counts as zero.
+
+    That is recorded in `assumed_zero` or, if `strict`, refused with `Undecided`.
+    """
+
+    dtype: Any = object
+
+    def __init__(self, bits: int, zero_bits: int, *, strict: bool = False) -> None:
+        self.bits, self.zero_bits, self.strict = bits, zero_bits, strict
+        self.assumed_zero = False
+
+    def number(self, value: Fraction | int) -> Number:
+        return arb(fmpq(value.numerator, value.denominator))
+
+    def sign(self, number: Number) -> int:
+        if number > 0 or number < 0 or number == 0:
+            return int(number > 0) - int(number < 0)
+        if magnitude(number) > -self.zero_bits:
+            raise MorePrecision
+        self._take_as_zero()
+        return 0
+
+    def _take_as_zero(self) -> None:
+        if self.bits < self.zero_bits:
+            raise MorePrecision
+        if self.strict:
+            raise Undecided
+        self.assumed_zero = True
+
+    def require_nonzero(self, numbers: Number, problem: str) -> None:
+        if any(self.sign(number) == 0 for number in np.ravel(numbers)):
+            raise Undefined(problem)
+
+    def sqrt(self, number: Number) -> Number:
+        sign = self.sign(number)
+        if sign < 0:
+            raise Undefined("it takes the root of a negative number")
+        return arb(number).sqrt() if sign else arb(0)
+
+    def extreme(self, op: str, first: Number, second: Number) -> Number:
+        return arb(first).min(second) if op == "min" else arb(first).max(second)
+
+    @staticmethod
+    def require_room(rows: int, columns: int) -> None:
+        if rows * columns > MAX_DENSE_ENTRIES:
+            raise TooLarge(
+                f"this needs a full {rows:,} × {columns:,} matrix in high precision; "
+                f"the limit is {MAX_DENSE_ENTRIES:,} entries"
+            )
+
+    def product(self, left: Array, right: Array) -> Array:
+        return ball_product(left, right)
+
+    def times(self, matrix: Array, vector: Array) -> Array:
+        return ball_product(matrix, vector[:, None])[:, 0]
+
+    def inverse(self, matrix: Array) -> Array:
+        try:
+            return entries_of(ball_matrix(matrix).inv())
+        except ZeroDivisionError:
+            self._take_as_zero()
+            raise Undefined("it inverts a singular matrix") from None
+
+    def determinant(self, matrix: Array) -> Number:
+        return ball_matrix(matrix).det()
+
+
+class Floats:
+    """float64 in batches. A member that is undefined becomes nan, and its batch goes on."""
+
+    dtype: Any = float
+
+    def number(self, value: Fraction | int) -> Number:
+        return np.float64(arb(fmpq(value.numerator, value.denominator)))
+
+    def sign(self, number: Number) -> int:
+        signs = np.sign(np.ravel(number))
+        if np.isnan(signs).all():
+            raise Undefined("it compares numbers that are undefined")
+        mask = np.isnan(signs) if np.isnan(signs).any() else signs == signs[0]
+        if not mask.all():
+            raise Diverged(mask)
+        return int(signs[0])
+
+    def require_nonzero(self, numbers: Number, problem: str) -> None:
+        if not np.any(numbers):
+            raise Undefined(problem)
+
+    def sqrt(self, number: Number) -> Number:
+        return np.sqrt(number)
+
+    def extreme(self, op: str, first: Number, second: Number) -> Number:
+        return np.minimum(first, second) if op == "min" else np.maximum(first, second)
+
+    @staticmethod
+    def require_room(rows: int, columns: int) -> None:
+        if rows * columns > 10 * MAX_DENSE_ENTRIES:
+            raise TooLarge(f"this needs a full {rows:,} × {columns:,} matrix for every sample")
+
+    def product(self, left: Array, right: Array) -> Array:
+        return np.asarray(left @ right)
+
+    def times(self, matrix: Array, vector: Array) -> Array:
+        if matrix.ndim == 2:
+            return np.asarray(vector @ matrix.T)
+        return np.asarray((matrix @ vector[..., None])[..., 0])
+
+    def inverse(self, matrix: Array) -> Array:
+        try:
+            return np.linalg.inv(matrix)
+        except np.linalg.LinAlgError:
+            raise Undefined("it inverts a singular matrix") from None
+
+    def determinant(self, matrix: Array) -> Number:
+        return np.linalg.det(matrix)
+
+
+Arithmetic = Balls | Floats
+
+
+def filled(numbers: Arithmetic, shape: int | tuple[int, ...], value: int) -> Array:
+    return np.full(shape, numbers.number(value), numbers.dtype)
+
+
+def unit_vector(numbers: Arithmetic, position: int, size: int) -> Array:
+    vector = filled(numbers, size, 0)
+    vector[position] = numbers.number(1)
+    return vector
+
+
+def spread(scalar: Number, axes: int = 1) -> Number:
+    """A scalar, or a batch of them, shaped to multiply vectors (1 axis) or matrices (2)."""
+    return scalar[(..., *[None] * axes)] if isinstance(scalar, np.ndarray) else scalar
+
+
+def dot(left: Array, right: Array) -> Number:
+    if left.dtype == object:
+        return sum(left * right, arb(0))
+    return np.einsum("...i,...i->...", left, right)

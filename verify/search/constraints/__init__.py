@@ -1,0 +1,1 @@
+"""Moving points so that they meet the conditions, and few are rejected."""

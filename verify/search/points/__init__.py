@@ -1,0 +1,1 @@
+"""The points that the search tries, singly in rationals or in batches, and terms at them."""

@@ -1,0 +1,1 @@
+"""Drawing points, with the structure that counterexamples have."""

@@ -1,0 +1,1 @@
+"""Looking for a counterexample in batches, and descending toward one."""

@@ -1,0 +1,217 @@
+"""Screening batches: floating point nominates, high precision sifts, exact arithmetic confirms."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from math import prod
+from random import Random
+from typing import NamedTuple
+
+import numpy as np
+
+from verify.language.terms import OLS, S
+from verify.search.constraints.solve_exactly import evaluations, solve
+from verify.search.constraints.solve_in_batches import Repairer
+from verify.search.constraints.solving_order import Plan
+from verify.search.points import arrays, margins
+from verify.search.points.arrays import Array, stack
+from verify.search.points.batch import Batch
+from verify.search.points.batch_scope import Evaluator
+from verify.search.points.candidate import UNUSABLE, Draft
+from verify.search.problem import Integers, Problem
+from verify.search.sampling.exact_trials import draw_basis, draw_setting
+from verify.search.sampling.random_batches import Sampler
+
+_BATCH_FLOATS = 1_500_000
+_MOST_SOLVING = 300_000_000
+
+
+class Margins(NamedTuple):
+    """A row for each choice of the indices, and a column for each case."""
+
+    conditions: Array
+    claim: Array
+    """NaN wherever the case is not valid."""
+    ties: Array
+    """For each case, how many comparisons were too close to call."""
+    floats: int
+
+
+class Screen:
+    """One round's screening at one p. Its work is counted, so that no clock shapes the result."""
+
+    def __init__(self, problem: Problem, p: int, rng: Random) -> None:
+        self.problem, self.p, self.rng = problem, p, rng
+        self.cases = 0
+        self.work = 0
+        self.closer_work = 0
+        """The part of `work` that went to high precision and to exact arithmetic."""
+        self._floats_per_case: dict[str, float] = {}
+
+    def draw(
+        self, mood: str, most: int, *, krylov: float, against: bool = False
+    ) -> list[tuple[Batch, Repairer]]:
+        """Batches, one for each of a few values of qstar. `krylov` is the chance of that chart."""
+        problem, rng = self.problem, self.rng
+        chart = rng.choice(problem.charts())
+        self.work += 150_000
+        setting = draw_setting(problem, self.p, chart, rng, against=against)
+        if setting is None:
+            return []
+        plan, integers = setting
+        targets = {target for step in plan.steps for target in step.targets}
+        if problem.fits_krylov_chart and targets.isdisjoint({S, OLS}) and rng.random() < krylov:
+            chart = "krylov"
+        sizes = {v: prod(problem.shape(v, chart, integers)) for v in problem.unknowns}
+        unknowns = sum(sizes.values())
+        guess = unknowns * (20 if chart == "krylov" else 20 + 4 * self.p)
+        probes = max((sizes[step.targets[0]] for step in plan.probed), default=0)
+        per_case = max(self._floats_per_case.get(chart, guess), 4 * unknowns, guess * probes // 4)
+        if probes and per_case > 4 * _BATCH_FLOATS:
+            return []
+        count = int(np.clip(_BATCH_FLOATS / per_case, 1, most))
+
+        sampler = Sampler(problem, rng, mood, count)
+        basis = draw_basis(self.p, rng) if chart == "rotated" else None
+        batch = Batch(problem, chart, integers, sampler.coordinates(chart, integers, plan), basis)
+        repairer = Repairer(plan, sampler.random)
+        try:
+            batch = repairer.repair(
+                batch, rational=mood == "whole", to_edge=0.4 * (mood != "whole")
+            )
+        finally:
+            self.work += repairer.work + 6 * unknowns * count
+        return [(part, repairer) for part in self._by_qstar(batch)] if batch.size else []
+
+    def _by_qstar(self, batch: Batch) -> list[Batch]:
+        if not self.problem.uses_qstar:
+            return [batch]
+        qstars = batch.frame.qstars()
+        counts = np.bincount(qstars)
+        if counts.max() == batch.size:
+            return [replace(batch, qstar=int(qstars[0]))]
+        present = [int(m) for m in np.flatnonzero(counts) if m != counts.argmax()]
+        chosen = [int(counts.argmax()), *self.rng.sample(present, min(len(present), 2))]
+        return [replace(batch.take(np.flatnonzero(qstars == m)), qstar=m) for m in chosen]
+
+    def choices(self, batch: Batch) -> list[Integers]:
+        qstar = self.p if batch.qstar is None else batch.qstar
+        return self.problem.index_values(batch.integers, qstar)
+
+    def evaluate(self, batch: Batch, choices: list[Integers]) -> Margins:
+        problem, evaluator = self.problem, Evaluator(batch)
+        shared = [c for c in problem.data_conditions if c.free.isdisjoint(problem.indices)]
+        own = [c for c in problem.data_conditions if c not in shared]
+        met, holds = [], []
+        try:
+            in_model = np.where(batch.in_model(), margins.TIE, np.nan)
+            common = margins.joined(
+                [in_model, *(evaluator.margin(c, batch.integers) for c in shared)]
+            )
+            for choice in choices:
+                at = {**batch.integers, **choice}
+                met.append(margins.joined([common, *(evaluator.margin(c, at) for c in own)]))
+                holds.append(margins.as_array(evaluator.margin(problem.claim.body, at)))
+        finally:
+            self.work += evaluator.work
+        conditions = stack(met) if own else common[None]
+        claim = stack(holds) + np.where(conditions > 0, 0, np.nan)
+        return Margins(conditions, claim, evaluator.judge.ties, evaluator.floats + 3 * claim.size)
+
+    def screen(self, batch: Batch, plan: Plan, *, ties: bool) -> Draft | None:
+        """Count the valid cases, and look closer at those that seem to fail.
+
+        With `ties`, also look at some where floating point cannot tell the sides apart.
+        """
+        if not (choices := self.choices(batch)):
+            return None
+        found = self.evaluate(batch, choices)
+        if batch.size >= 8:
+            self._floats_per_case[batch.chart] = found.floats / batch.size
+        worst = np.fmin.reduce(found.claim, axis=0)
+        # A case that seems to fail is not counted, since few of them get the closer look.
+        self.cases += int(np.count_nonzero(worst > 0))
+        failing = np.flatnonzero(worst < 0)
+        room = int(np.clip(10_000 * batch.size / found.floats, 1, 2 if plan.probed else 10))
+        nominees = list(_mildest(batch, failing[margins.clearly_false(worst[failing])], room))
+        if ties:
+            nominees += [*_mildest(batch, failing, room // 2 + 1), *failing[: room // 2]]
+            tied = found.ties * (worst > 0)
+            nominees += [case for case in np.argsort(-tied, kind="stable")[:room] if tied[case]]
+        if not nominees:
+            return None
+        return self.examine(batch.take(np.array(list(dict.fromkeys(nominees)))), choices, plan)
+
+    def examine(self, batch: Batch, choices: list[Integers], plan: Plan) -> Draft | None:
+        """The first of a few cases that fails in high precision and then in exact arithmetic."""
+        before = self.work
+        try:
+            # Newton's method in high precision would cost more than the exact check that it saves.
+            curved = any(step.kind == "curved" for step in plan.steps)
+            claim = (
+                self.evaluate(batch, choices).claim
+                if curved
+                else self._precisely(batch, choices, plan, 1)
+            )
+            rows, cases = np.nonzero(claim < 0)
+            tied = claim[rows, cases] <= -margins.TIE
+            for at in np.lexsort((cases, tied))[:2]:
+                case, choice = batch.take(cases[at : at + 1]), choices[rows[at]]
+                # Exact arithmetic is dear at a large p, so be surer first.
+                if self.p > 4 and not curved and not self._precisely(case, [choice], plan, 4) < 0:
+                    continue
+                for digits in (17,) if tied[at] else (2, 5, 17):
+                    draft = self.exactly(case, choice, plan, digits)
+                    if draft and draft.falsified(every_index=False):
+                        return draft
+            return None
+        finally:
+            self.closer_work += self.work - before
+
+    def _precisely(self, batch: Batch, choices: list[Integers], plan: Plan, care: int) -> Array:
+        import gmpy2
+
+        scales = abs(np.frexp(batch.joined())[1]).max()
+        bits = care * int(min(256 + 12 * scales + 3 * self.problem.constant_bits, 8192))
+        with gmpy2.context(precision=bits):
+            arithmetic = arrays.precise(bits)
+            lifted = {v: arithmetic.cast(x) for v, x in batch.coordinates.items()}
+            repairer = Repairer(plan.equations, np.random.default_rng(0))
+            batch = repairer.repair(replace(batch, coordinates=lifted, arithmetic=arithmetic))
+            self.work += repairer.work
+            return self.evaluate(batch, choices).claim
+
+    def exactly(self, case: Batch, choice: Integers, plan: Plan, digits: int) -> Draft | None:
+        """A batch of one case in rationals, with its equations made to hold exactly."""
+        if not np.isfinite(case.joined()).all():
+            return None
+        try:
+            draft = case.draft(digits).with_integers(choice)
+        except UNUSABLE:
+            return None
+        work = self.problem.exact_work(self.p) * evaluations(draft, plan) * (1 + digits // 8)
+        if plan.probed and work > _MOST_SOLVING:
+            return None
+        self.work += work
+        return solve(draft, plan, self.rng)
+
+    def first_valid(
+        self, batch: Batch, choices: list[Integers], found: Margins, plan: Plan
+    ) -> Draft | None:
+        """An exact valid case, from among those that floating point takes to be valid."""
+        valid = ~np.isnan(found.claim)
+        for case in _mildest(batch, np.flatnonzero(valid.any(axis=0)), 2):
+            for digits in (2, 6, 17):
+                choice = choices[valid[:, case].argmax()]
+                draft = self.exactly(batch.take([case]), choice, plan, digits)
+                if draft and any(draft.outcomes(every_index=False)):
+                    return draft
+        return None
+
+
+def _mildest(batch: Batch, cases: Array, count: int) -> Array:
+    """The cases least given to rounding error, which also make the plainest counterexamples."""
+    if not len(cases):
+        return cases
+    strays = abs(np.log(abs(arrays.nonzero(batch.take(cases).joined()))))
+    return cases[np.argsort(np.nansum(strays, axis=0), kind="stable")[:count]]
