@@ -2,7 +2,7 @@
 
 import sys
 
-from verify.exits import drop_unwritable_output, report_failure
+from verify.runtime.exit_codes import drop_unwritable_output, report_failure
 
 
 def main() -> None:

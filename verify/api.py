@@ -14,10 +14,10 @@ from verify.checking.journal import open_journal
 from verify.checking.result import Interrupted, Result, Results
 from verify.checking.settings import Settings
 from verify.errors import InputError
-from verify.files import files_among, make_folder, require_safe, write_file
 from verify.language import ClaimFile, Entry, read_claim_file
 from verify.language.library import shipped_files
-from verify.parallel import Workers
+from verify.runtime.files import files_among, make_folder, require_safe, write_file
+from verify.runtime.workers import Workers
 
 Texts = str | Sequence[str]
 # A claim has a relation or a bracket, and a file's name seldom has.

@@ -64,7 +64,8 @@ def _settings(config: pytest.Config) -> Settings:
 class ClaimsFile(pytest.File):
     def collect(self) -> Iterator[ClaimTest]:
         from verify.language import read_claim_file
-        from verify.report.prose import harmless, one_line
+        from verify.report.prose import one_line
+        from verify.runtime.text import harmless
 
         try:
             settings = _settings(self.config)

@@ -8,9 +8,9 @@ from pathlib import Path
 import z3
 
 from tests.benchmarks.harness import Row, peak_megabytes
-from verify.budget import OutOfBudget, time_limit
 from verify.language import parse_claim, read_claim_file
 from verify.prove import prove_by_dimension
+from verify.runtime.budget import OutOfBudget, time_limit
 from verify.search import find_witness
 
 SECONDS = 10

@@ -6,8 +6,8 @@ import pytest
 
 import verify
 from tests.checking.known import ALWAYS_OPEN, COUNTED, FILE, timeless
-from tests.test_parallel import SQUARES, dying_at_five
-from verify.parallel import Workers
+from tests.runtime.test_workers import SQUARES, dying_at_five
+from verify.runtime.workers import Workers
 
 # Enough cases to go well past the first rounds, which never leave this process.
 LONG = {"only": "search", "cases": 1_000_000, "seed": 5}
@@ -38,7 +38,7 @@ def interrupt_at(words, times=1):
 
 
 def test_a_search_does_not_depend_on_its_workers(alone, monkeypatch):
-    monkeypatch.setattr("verify.checking.rounds.START_SECONDS", 0)
+    monkeypatch.setattr("verify.checking.search_run.START_SECONDS", 0)
     assert timeless(verify.check(*ALWAYS_OPEN, jobs=2, **LONG)) == alone
 
 

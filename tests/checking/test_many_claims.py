@@ -8,10 +8,11 @@ import pytest
 
 import verify
 from tests.checking.known import ALWAYS_OPEN, COUNTED, FILE, timeless
-from verify.checking import batch, rounds
+from verify.checking import batch
+from verify.checking import search_run
 from verify.language import Entry
-from verify.parallel import Workers
-from verify.prove.earlier import MOST_OFFERED, Earlier
+from verify.prove.strategy.earlier_claims import MOST_OFFERED, Earlier
+from verify.runtime.workers import Workers
 
 
 def easy_file(folder, count, extra=""):
@@ -71,7 +72,7 @@ def test_a_run_that_is_soon_over_starts_no_process(tmp_path, monkeypatch):
 
 
 def test_a_search_that_is_soon_over_starts_no_process(monkeypatch):
-    monkeypatch.setattr(rounds, "START_SECONDS", 600)
+    monkeypatch.setattr(search_run, "START_SECONDS", 600)
     monkeypatch.delattr(Workers, "_pool")
     assert verify.check(*ALWAYS_OPEN, only="search", cases=20_000, jobs=2).cases >= 20_000
 

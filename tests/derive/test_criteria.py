@@ -6,7 +6,6 @@ from functools import cache
 import pytest
 
 from tests.derive.examples import derived
-from verify.budget import time_limit
 from verify.derive.api import work_out
 from verify.derive.checker import check
 from verify.derive.findings import Finding, Note
@@ -14,6 +13,7 @@ from verify.derive.outline import Outline
 from verify.exact import Point, evaluate
 from verify.language import parse_claim
 from verify.language.terms import conjuncts
+from verify.runtime.budget import time_limit
 
 R_K = "inv(S + k*I) @ S @ pcr(q)"
 RESTRICTED = "ols - inv(S) @ R.T @ inv(R @ inv(S) @ R.T) @ (R @ ols - r)"

@@ -8,10 +8,10 @@ import pytest
 
 import verify
 from tests.derive.examples import NAMED, STANDARDISED, derived
-from verify.budget import time_limit
 from verify.derive.checker import check
 from verify.derive.findings import Finding
 from verify.language import parse_claim
+from verify.runtime.budget import time_limit
 
 EACH = "for i in range(1, p + 1)"
 ALPHA = "dot(pc(i), beta)"

@@ -5,9 +5,9 @@ import sympy
 from hypothesis import given
 from hypothesis import strategies as st
 
-from verify.budget import OutOfBudget, time_limit
 from verify.exact import Point, TooLarge, Undefined, evaluate, to_json
 from verify.language import parse_expression
+from verify.runtime.budget import OutOfBudget, time_limit
 
 DIAGONAL = Point(
     {"S": [[3, 0, 0], [0, 2, 0], [0, 0, 1]], "ols": [1, 1, 3], "beta": [1, 0, 2], "sigma2": 2}

@@ -19,7 +19,7 @@ from verify.kernel.formulas import NEGATIVE, ZERO
 from verify.language import parse_claim
 from verify.language.terms import BETA, SIGMA2, N, X, Y
 from verify.language.typing_rules import INT
-from verify.prove.samples import holds, value_at
+from verify.prove.signs.sample_points import holds, value_at
 
 ROOM = 48
 LET = (

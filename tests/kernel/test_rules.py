@@ -10,8 +10,8 @@ from verify import strategies
 from verify.algebra.readback import array_term, ratio_term
 from verify.exact import Point, evaluate
 from verify.kernel import Rejected
+from verify.kernel.abstraction import Translator
 from verify.kernel.axioms import AXIOMS
-from verify.kernel.translate import Translator
 from verify.language import parse_expression
 from verify.language.domain import OPAQUE
 from verify.language.rewrite import expand

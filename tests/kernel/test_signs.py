@@ -10,7 +10,7 @@ from verify.algebra.polynomials import Ring
 from verify.kernel import Rejected
 from verify.kernel.formulas import NEGATIVE, POSITIVE, SIGNS, has_sign, sign_of_number
 from verify.kernel.signs import Combine, Rename, Solve, Split, check_refutation
-from verify.prove.refutation import Stuck, find_refutation
+from verify.prove.signs.sign_argument import Stuck, find_refutation
 
 
 def unknowns(*integer):

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pytest
 
-from verify.budget import time_limit
 from verify.errors import InputError
 from verify.language import Entry, read_claim_file
 from verify.prove import prove_every_p
+from verify.runtime.budget import time_limit
 from verify.search import find_witness
 
 TRUE_CLAIMS = read_claim_file(Path(__file__).with_name("true_claims.toml"), parse=False).entries

@@ -14,8 +14,8 @@ from verify.language.elaborate import builtin
 from verify.language.operators import identity_at
 from verify.language.terms import P, compare, make, over, variable
 from verify.report.counterexample import rounded
-from verify.report.formulas import as_text
 from verify.report.latex.notation import flat, formula
+from verify.report.terminal.formulas import as_text
 
 WHERE = "k in Real, d in Real, t in Real, r in Real, i in Integer, m in Integer, x in Vector"
 WHERE += ", A in Matrix, v1 in Vector, K in Matrix"

@@ -13,9 +13,9 @@ from verify.checking.result import Result
 from verify.exact import Point, refute
 from verify.language import Entry, parse_expression, read_claim_file
 from verify.language.terms import over, variable
-from verify.report.formulas import as_text
 from verify.report.latex.claims import claims_document
 from verify.report.latex.notebook import claims_markdown
+from verify.report.terminal.formulas import as_text
 
 DROPPED_STEP = Path(__file__).with_name("dropped-step.toml")
 

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from verify.budget import OutOfBudget, time_limit
 from verify.exact import Point, refute
 from verify.language import parse_claim, read_claim_file
 from verify.language.library import shipped_entries
+from verify.runtime.budget import OutOfBudget, time_limit
 from verify.search import find_witness, run_round, shrink, try_hint
 
 HERE = Path(__file__).parent

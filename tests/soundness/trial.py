@@ -8,13 +8,13 @@ from random import Random
 
 from tests.soundness.grammar import generate
 from tests.soundness.mutations import mutate, true_claim
-from verify.budget import OutOfBudget, time_limit
 from verify.errors import InputError
 from verify.exact import Refuted, refute
 from verify.kernel import Proved, ProvedUpTo, Rejected, Theorem
 from verify.language import Entry
 from verify.language.library import shipped_entries
 from verify.prove import prove_by_dimension, prove_every_p
+from verify.runtime.budget import OutOfBudget, time_limit
 from verify.search import find_witness, run_round
 
 MAX_P = 4

@@ -27,13 +27,13 @@ from verify.algebra.words import (
     cancelled,
     mapped,
 )
-from verify.budget import OutOfBudget, check_time
 from verify.language import Term
 from verify.language.domain import invertible
 from verify.language.limits import MAX_EXPONENT
 from verify.language.rewrite import substitute, transform
 from verify.language.terms import N, P, S, make, number, subterms, variable
 from verify.language.typing_rules import INT
+from verify.runtime.budget import OutOfBudget, check_time
 
 _UNKNOWNS = 256
 _MAX_WORDS = 5000

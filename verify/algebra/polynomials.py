@@ -13,7 +13,7 @@ from flint import fmpz_mpoly_ctx
 from flint.utils.flint_exceptions import DomainError
 
 from verify.algebra.errors import require
-from verify.budget import OutOfBudget, check_time
+from verify.runtime.budget import OutOfBudget, check_time
 
 Value = TypeVar("Value")
 Raw = Any

@@ -7,7 +7,7 @@ from typing import Any
 
 from verify.data.model import Model
 from verify.errors import InputError
-from verify.files import require_safe
+from verify.runtime.files import require_safe
 
 
 @dataclass(frozen=True)

@@ -15,9 +15,9 @@ from verify.checking.decide import Inquiry
 from verify.checking.journal import key_of, record_of, resume
 from verify.checking.result import Result, Results
 from verify.checking.settings import Settings
-from verify.checkpoint import Checkpoint
 from verify.language import ClaimFile, Entry
-from verify.parallel import START_SECONDS, Workers
+from verify.runtime.checkpoint import Checkpoint
+from verify.runtime.workers import START_SECONDS, Workers
 
 Progress = Callable[[str], None]
 _SECONDS_BETWEEN_RECORDS = 1.0

@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from verify.budget import OutOfBudget, time_limit
 from verify.checking.reach import reach_of
 from verify.checking.result import Result, Results, stated
 from verify.errors import InputError
 from verify.exact import Point, Refuted
 from verify.exact.evidence import NoEvidence
 from verify.language import Entry
+from verify.runtime.budget import OutOfBudget, time_limit
 
 COUNTEREXAMPLE_FORMAT = "verify-counterexample/1"
 BUNDLE_FORMAT = "verify-certificates/1"
@@ -80,7 +80,7 @@ class Replay:
         return self.stands
 
     def __repr__(self) -> str:
-        from verify.report.listing import replay_listing
+        from verify.report.terminal.many_results import replay_listing
 
         return replay_listing(self)
 

@@ -10,15 +10,15 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from verify.budget import OutOfBudget, check_time, outgrew_memory, seconds_left, time_limit
 from verify.checking.reach import reach_of
 from verify.checking.result import FailedStep, Interrupted, Result
-from verify.checking.rounds import BRIEF_ROUNDS, EXACT_ROUNDS, Search, Tally
+from verify.checking.search_run import BRIEF_ROUNDS, EXACT_ROUNDS, Search, Tally
 from verify.checking.settings import Settings
 from verify.errors import InputError
 from verify.exact import Point, Refuted, Witness, refute
 from verify.language import Entry
-from verify.parallel import Workers
+from verify.runtime.budget import OutOfBudget, check_time, outgrew_memory, seconds_left, time_limit
+from verify.runtime.workers import Workers
 from verify.search import find_witness, shrink, try_hint
 
 if TYPE_CHECKING:

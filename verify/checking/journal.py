@@ -9,9 +9,9 @@ from verify.checking.certificates import certificate_of, replay_one
 from verify.checking.decide import Inquiry
 from verify.checking.result import Result
 from verify.checking.settings import Settings
-from verify.checkpoint import Checkpoint
 from verify.errors import InputError
 from verify.language import Entry
+from verify.runtime.checkpoint import Checkpoint
 
 
 def open_journal(path: str | Path | None, settings: Settings) -> Checkpoint:

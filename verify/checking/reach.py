@@ -8,13 +8,13 @@ from functools import cached_property, lru_cache
 from random import Random
 from typing import TYPE_CHECKING
 
-from verify.budget import OutOfBudget, check_time, time_limit
 from verify.exact import Scope, Witness
 from verify.language import Claim, Term
 from verify.language.assumptions import Assumption, known_in
 from verify.language.linear import follows, impossible, is_linear_in_integers, positive
 from verify.language.sizes import fixed_sizes
 from verify.language.terms import QSTAR, TRUE, P, compare, conjuncts, make
+from verify.runtime.budget import OutOfBudget, check_time, time_limit
 from verify.search import find_witness
 from verify.search.points.candidate import UNUSABLE
 from verify.search.problem import problem_of

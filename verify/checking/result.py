@@ -123,7 +123,7 @@ class Result:
         return self.verdict == "proved"
 
     def __repr__(self) -> str:
-        from verify.report.note import note
+        from verify.report.terminal.one_result import note
 
         return note(self)
 
@@ -171,7 +171,7 @@ class Results(Sequence[Result]):
         return self.as_expected
 
     def __repr__(self) -> str:
-        from verify.report.listing import listing
+        from verify.report.terminal.many_results import listing
 
         return listing(self)
 

@@ -11,7 +11,7 @@ import typer
 from typer.core import TyperCommand, TyperGroup
 
 from verify.cli.output import print_text
-from verify.exits import BAD_INPUT, report_failure
+from verify.runtime.exit_codes import BAD_INPUT, report_failure
 
 COMMANDS = ("check", "papers", "replay", "derive", "factors", "fit", "simulate")
 

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from verify.cli.output import print_json, print_text, progress
-from verify.files import files_among, require_safe, write_file
+from verify.runtime.files import files_among, require_safe, write_file
 
 Data = Annotated[
     str | None,

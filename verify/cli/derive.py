@@ -6,7 +6,7 @@ import typer
 
 from verify.cli.options import For, Fragment, Json, Let, Tex
 from verify.cli.output import print_json, print_text, progress
-from verify.files import require_writable, write_file
+from verify.runtime.files import require_writable, write_file
 
 
 def command(

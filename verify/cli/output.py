@@ -13,7 +13,7 @@ from typing import Any
 
 import typer
 
-from verify.report.prose import harmless
+from verify.runtime.text import harmless
 
 _ERASE_LINE = "\r\x1b[K"
 _COLOURS = {"proved": "green", "refuted": "red", "rejected": "red", "open": "yellow"}

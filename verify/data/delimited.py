@@ -14,7 +14,7 @@ from typing import Any
 from verify.data.cells import Row, is_number
 from verify.data.limits import MAX_FILE_BYTES, check_bytes
 from verify.errors import InputError
-from verify.text import open_text
+from verify.runtime.text import open_text
 
 WHITESPACE = " "
 _SEPARATORS = "\t;|, "

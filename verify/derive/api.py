@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
-from verify.budget import OutOfBudget, time_limit
 from verify.checking.settings import DEFAULT_SECONDS, Settings
 from verify.derive.checker import check
 from verify.derive.derivation import Derivation, Part, plain
@@ -12,6 +11,7 @@ from verify.derive.moments import filter_of
 from verify.derive.outline import Outline, Task
 from verify.derive.statements import written_out
 from verify.errors import InputError
+from verify.runtime.budget import OutOfBudget, time_limit
 
 
 def derive(

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from verify.budget import OutOfBudget, seconds_left, time_limit
 from verify.checking.decide import decide
 from verify.checking.result import Result
 from verify.checking.settings import Settings
@@ -18,6 +17,7 @@ from verify.exact import Point, witness
 from verify.language import Entry, Term
 from verify.language.terms import subterms
 from verify.prove import prove_every_p
+from verify.runtime.budget import OutOfBudget, seconds_left, time_limit
 from verify.search import find_witness
 
 # A statement that the kernel does not prove is still searched briefly, so that a false one shows.

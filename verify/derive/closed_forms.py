@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 import sympy
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
-from verify.budget import OutOfBudget, check_time
 from verify.language.terms import SIGMA2, Term
+from verify.runtime.budget import OutOfBudget, check_time
 
 Expr = Any
 """A SymPy expression; SymPy ships no types."""

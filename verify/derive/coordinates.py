@@ -6,12 +6,12 @@ from fractions import Fraction
 from functools import cmp_to_key
 from itertools import pairwise, starmap
 
-from verify.budget import check_time
 from verify.derive.closed_forms import ONE, ZERO, Atom, Expr, scalar
 from verify.derive.known_signs import Region
 from verify.language.rewrite import apply
 from verify.language.terms import OLS, P, S, Term, Y, compare, make, number, over, subterms
 from verify.language.typing_rules import same_size
+from verify.runtime.budget import check_time
 
 FIRST, PAST_LAST = number(1), P + 1
 

@@ -79,7 +79,7 @@ class Derivation:
         return derivation_document(self, fragment=fragment)
 
     def __repr__(self) -> str:
-        from verify.report.derivation import derivation_note
+        from verify.report.terminal.derivation import derivation_note
 
         return derivation_note(self)
 

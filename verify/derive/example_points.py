@@ -6,7 +6,6 @@ from fractions import Fraction
 from functools import lru_cache
 from itertools import combinations, islice, product
 
-from verify.budget import check_time
 from verify.derive.coordinates import Block
 from verify.derive.findings import Finding
 from verify.derive.statements import as_entry
@@ -16,6 +15,7 @@ from verify.language import Claim, Term
 from verify.language.elaborate import builtin
 from verify.language.terms import BETA, SIGMA2, N, P, S, compare, conjuncts, make, subterms
 from verify.language.typing_rules import INT
+from verify.runtime.budget import check_time
 from verify.search import find_witness
 
 # Below this, a square or two make up for any loss in covariance, so that almost anything is met.

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from itertools import product
 
-from verify.budget import check_time
 from verify.derive.closed_forms import (
     Atom,
     coefficients,
@@ -19,6 +18,7 @@ from verify.language.definitions import builtin_definitions
 from verify.language.elaborate import builtin
 from verify.language.moments import linear_part
 from verify.language.terms import MODEL, OLS, Term, compare, subterms, variable
+from verify.runtime.budget import check_time
 
 
 def known_forms(estimator: Estimator) -> Draft:

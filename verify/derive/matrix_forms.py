@@ -6,11 +6,11 @@ SymPy's matrix layer is not sound, so it holds only the scalar coefficients here
 from collections.abc import Iterable
 from functools import reduce
 
-from verify.budget import OutOfBudget, check_time
 from verify.derive.closed_forms import ONE, ZERO, Atom, Expr, factored, scalar, tidy
 from verify.derive.plain_terms import Signed, added, raised, times
 from verify.derive.scalar_forms import Writer
 from verify.language.terms import OLS, S, Term, X, Y, make, zero_like
+from verify.runtime.budget import OutOfBudget, check_time
 
 Word = tuple[Term, ...]
 Words = dict[Word, Expr]

@@ -5,7 +5,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
 
-from verify.budget import OutOfBudget, time_limit
 from verify.checking.settings import DEFAULT_SECONDS
 from verify.derive.dominance import dominance
 from verify.derive.estimator import Estimator
@@ -37,6 +36,7 @@ from verify.language.terms import (
 )
 from verify.language.ties import refuse_ties
 from verify.language.typing_rules import INT, IllFormed, same_shape
+from verify.runtime.budget import OutOfBudget, time_limit
 
 _USUAL = {"ols": "OLS", "ridge": "ridge", "liu": "Liu"}
 

@@ -4,11 +4,11 @@ from fractions import Fraction
 
 import sympy
 
-from verify.budget import check_time
 from verify.derive.closed_forms import NOISE, Atom, Expr, Factored, coefficients, factored
 from verify.derive.known_signs import Region
 from verify.derive.plain_terms import Signed, added, positive_first, raised, times
 from verify.language.terms import BETA, OLS, N, P, S, Term, make, number
+from verify.runtime.budget import check_time
 
 _ONE = number(1)
 _SAMPLE, _DEGREES = Atom(N), Atom(N - 1)

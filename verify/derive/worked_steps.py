@@ -1,6 +1,5 @@
 """The working that a reader wants under a claim that the kernel proved with no written steps."""
 
-from verify.budget import OutOfBudget, time_limit
 from verify.checking.result import Result
 from verify.derive.checker import check_steps
 from verify.derive.coordinates import WHOLE, NotSpectral
@@ -15,6 +14,7 @@ from verify.language import Claim, Term
 from verify.language.moments import MOMENTS
 from verify.language.rewrite import expand
 from verify.language.terms import OLS, S, as_written, subterms
+from verify.runtime.budget import OutOfBudget, time_limit
 
 _SECONDS = 5
 

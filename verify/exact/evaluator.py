@@ -9,7 +9,6 @@ from typing import Any, Protocol
 
 from flint import fmpq
 
-from verify.budget import check_time
 from verify.errors import InputError
 from verify.exact import matrices
 from verify.exact.matrices import Matrix, is_matrix
@@ -28,6 +27,7 @@ from verify.exact.scalars import (
 from verify.language.rewrite import unfold
 from verify.language.terms import OLS, RELATIONS, P, S, Term, make
 from verify.language.typing_rules import INT, RANGED, IllFormed
+from verify.runtime.budget import check_time
 
 MAX_RANGE = 100_000
 

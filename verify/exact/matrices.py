@@ -6,8 +6,8 @@ from typing import Any
 
 from flint import fmpq_mat, fmpz
 
-from verify.budget import check_time, has_time_for
 from verify.exact.scalars import ONE, ZERO, Scalar, Surd, TooLarge, bits, limited, reciprocal, sign
+from verify.runtime.budget import check_time, has_time_for
 
 MAX_ENTRIES = 250_000
 MAX_MATRIX_BITS = 1 << 27

@@ -8,7 +8,7 @@ from typing import Any
 
 from flint import arb, fmpq
 
-from verify.budget import OutOfBudget, check_time
+from verify.runtime.budget import OutOfBudget, check_time
 
 MAX_BITS = 1 << 19
 ZERO, ONE = fmpq(0), fmpq(1)

@@ -14,7 +14,6 @@ from typing import NamedTuple
 
 from verify.algebra.errors import require
 from verify.algebra.polynomials import Poly, Ratio, Raw, Ring, coefficients, product
-from verify.budget import check_time
 from verify.kernel.formulas import (
     ANY_SIGN,
     FALSE,
@@ -33,6 +32,7 @@ from verify.kernel.formulas import (
     raised,
     sign_of_number,
 )
+from verify.runtime.budget import check_time
 
 
 class Split(NamedTuple):

@@ -7,13 +7,13 @@ from typing import Any
 from flint import fmpq
 
 from verify.algebra.errors import Rejected, require
-from verify.budget import check_time
 from verify.language import Term
 from verify.language.domain import OPAQUE
 from verify.language.elaborate import builtin
 from verify.language.rewrite import expand, substitute
 from verify.language.terms import build, number, variable
 from verify.language.typing_rules import INT
+from verify.runtime.budget import check_time
 
 
 class TermTable:

@@ -8,8 +8,8 @@ from typing import Any
 from verify.algebra.errors import Rejected, require
 from verify.errors import InputError
 from verify.exact import Point, Witness, witness
+from verify.kernel.every_p import Theorem
 from verify.kernel.tables import pick
-from verify.kernel.theorems import Theorem
 from verify.language import Claim, parse_claim
 
 FORMAT = "verify-proof/1"
@@ -23,7 +23,7 @@ class ProvedUpTo:
     """The claim holds for all data of dimension `p` or less: one more than `previous` showed."""
 
     def __init__(self, previous: ProvedUpTo | None, point: Witness, evidence: Any) -> None:
-        from verify.kernel.dimensions import check_dimension  # most proofs never need the charts
+        from verify.kernel.one_dimension import check_dimension  # most proofs never need the charts
 
         require(isinstance(point, Witness), "no point is known to meet the conditions")
         self.witness, self.claim = point, point.claim

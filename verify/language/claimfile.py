@@ -13,7 +13,7 @@ from typing import Any
 from verify.errors import InputError
 from verify.language.claims import Claim, parse_claim
 from verify.language.limits import MAX_CLAIMS_IN_FILE, MAX_FILE_BYTES
-from verify.text import open_text
+from verify.runtime.text import open_text
 
 FORMAT = 1
 EXPECTATIONS = ("proved", "refuted", "unrefuted")

@@ -5,9 +5,9 @@ from decimal import Context, Decimal
 from fractions import Fraction
 from typing import Any
 
-from verify.budget import OutOfBudget
 from verify.exact import Failure, Refuted, Surd, to_json
 from verify.report.prose import WIDTH, indented, listed, one_line, paragraph, unbroken
+from verify.runtime.budget import OutOfBudget
 
 _LONGEST_EXACT = 40
 _MOST_DIGITS_COMPARED = 15

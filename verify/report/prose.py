@@ -4,15 +4,10 @@ import re
 import textwrap
 from collections.abc import Sequence
 
+from verify.runtime.text import harmless
+
 WIDTH = 96
-# Terminal escapes, and the marks that reorder the text around them.
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _GLUE = "\N{NO-BREAK SPACE}"
-
-
-def harmless(text: str) -> str:
-    """The text with control characters spelt out, so that a terminal only displays it."""
-    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
 def one_line(text: str) -> str:

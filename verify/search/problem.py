@@ -8,12 +8,12 @@ from functools import lru_cache
 from math import floor
 from random import Random
 
-from verify.budget import check_time
 from verify.exact import Point, Scope, TooLarge, Undefined, needed_names
 from verify.language import Claim, Term
 from verify.language.rewrite import transform
 from verify.language.terms import MODEL, QSTAR, N, P, S, X, Y, conjuncts, subterms, variable
 from verify.language.typing_rules import INT
+from verify.runtime.budget import check_time
 
 Integers = Mapping[Term, int]
 

@@ -7,10 +7,10 @@ from contextlib import suppress
 from random import Random
 from typing import Any, NamedTuple
 
-from verify.budget import OutOfBudget
 from verify.exact import Point, Refuted, Witness, refute, witness
 from verify.language import Claim
 from verify.language.terms import N
+from verify.runtime.budget import OutOfBudget
 from verify.search.constraints.solve_exactly import solve
 from verify.search.constraints.solving_order import draw_plan
 from verify.search.points.candidate import UNUSABLE, Draft

@@ -7,12 +7,12 @@ import numpy as np
 from flint import fmpq_mat
 
 from verify import exact
-from verify.budget import OutOfBudget, time_limit
 from verify.data.model import Model
 from verify.errors import InputError
 from verify.evaluate.arithmetic import Undecided, Undefined, entries_of
 from verify.language.rewrite import substitute, transform
 from verify.language.terms import Term, number, subterms
+from verify.runtime.budget import OutOfBudget, time_limit
 
 _MOST_COLUMNS = 20
 _SECONDS = 5

@@ -21,8 +21,8 @@ from verify.data.datasets import Progress
 from verify.data.model import Model
 from verify.errors import TooLarge
 from verify.evaluate.arithmetic import Undefined
-from verify.files import files_among
 from verify.language.moments import Nonlinear
+from verify.runtime.files import files_among
 
 LABELS = {
     "bias2": "squared bias",

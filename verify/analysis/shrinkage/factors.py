@@ -25,8 +25,8 @@ from verify.data.datasets import Progress, exact_list
 from verify.data.model import Model
 from verify.errors import InputError
 from verify.evaluate.arithmetic import dot
-from verify.files import files_among
 from verify.language.terms import OLS, Term, make
+from verify.runtime.files import files_among
 
 ALGORITHMS = ("snr", "delta-snr")
 FLOAT_DIGITS = 15

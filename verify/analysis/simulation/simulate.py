@@ -26,15 +26,15 @@ from verify.analysis.samples.float_sample import Batch, FloatDesign
 from verify.analysis.samples.scope import SplitTie, scope_for
 from verify.analysis.simulation import designs
 from verify.analysis.simulation.designs import Setting
-from verify.checkpoint import Checkpoint
 from verify.data.columns import Array
 from verify.data.datasets import Progress, quiet
 from verify.errors import InputError, TooLarge
 from verify.evaluate.arithmetic import Balls, Diverged, Floats, Undefined, dot, unit_vector
-from verify.files import files_among, require_safe
 from verify.language.moments import Nonlinear
 from verify.language.terms import BETA, Term, X, Y, subterms
-from verify.parallel import Workers
+from verify.runtime.checkpoint import Checkpoint
+from verify.runtime.files import files_among, require_safe
+from verify.runtime.workers import Workers
 
 DIGITS = 15
 _USUAL = ("ols", "ridge(HKB)", "ridge(k_mse)", "liu(d_opt)")

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 
 from verify.algebra.polynomials import Ratio, Ring
-from verify.budget import OutOfBudget, check_time
+from verify.runtime.budget import OutOfBudget, check_time
 
 MAX_SIZE = 256
 MAX_BITS = 100_000

@@ -16,7 +16,6 @@ from typing import Any
 
 from verify.algebra.errors import Rejected
 from verify.algebra.polynomials import Ratio
-from verify.budget import OutOfBudget, check_time
 from verify.kernel.charts.coordinates import Chart
 from verify.kernel.charts.matrices import Matrix, limited
 from verify.kernel.charts.operators import OPERATORS, add_up, free_matrix, leftover
@@ -38,6 +37,7 @@ from verify.language import Claim, Term
 from verify.language.rewrite import apply, unfold
 from verify.language.terms import OLS, QSTAR, SIGMA2, N, P, S, X, Y, compare, make, number
 from verify.language.typing_rules import INT, RANGED, same_size
+from verify.runtime.budget import OutOfBudget, check_time
 
 _MAX_TERMS = 200_000
 _ONES = make("ones", N)

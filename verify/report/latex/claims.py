@@ -14,7 +14,7 @@ from verify.language import Claim, Entry, Term
 from verify.language.definitions import read_definitions
 from verify.language.moments import MOMENTS
 from verify.language.terms import as_written
-from verify.prove.written import name_in, values_in
+from verify.prove.strategy.written_proofs import name_in, values_in
 from verify.report.latex.counterexample import counterexample
 from verify.report.latex.document import document
 from verify.report.latex.glossary import glossary

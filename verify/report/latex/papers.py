@@ -10,7 +10,6 @@ from verify.derive.api import work_out
 from verify.derive.derivation import Derivation
 from verify.derive.moments import STANDARDISED
 from verify.derive.outline import Outline
-from verify.files import write_file
 from verify.language import ClaimFile, Entry
 from verify.report.latex.claims import Statements
 from verify.report.latex.derivation import theory
@@ -20,6 +19,7 @@ from verify.report.latex.sentences import note
 from verify.report.notation.symbols import one_notation
 from verify.report.paper_figures import write_sections
 from verify.report.prose import counted
+from verify.runtime.files import write_file
 
 _TITLE = r"Two papers on biased regression,\\ checked"
 _INTRODUCTION = r"""This report checks \emph{Shrinkage structure in biased regression}, by Pierre

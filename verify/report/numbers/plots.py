@@ -18,8 +18,8 @@ from verify.analysis.fitting.fit import Fits
 from verify.analysis.results import Plotted, plot_format
 from verify.analysis.shrinkage.factors import Factors
 from verify.analysis.simulation.simulate import Simulation
-from verify.files import write_file
 from verify.report.prose import one_line
+from verify.runtime.files import write_file
 
 # Okabe and Ito's colours, which stay distinct for colour-blind readers.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from verify.budget import check_time
+from verify.runtime.budget import check_time
 
 Array = Any
 """A numpy array of floats, or of gmpy2's high-precision numbers."""

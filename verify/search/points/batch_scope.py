@@ -13,12 +13,12 @@ from typing import Any
 
 import numpy as np
 
-from verify.budget import check_time
 from verify.exact import TooLarge, Undefined
 from verify.exact.evaluator import unfolded
 from verify.language import Term
 from verify.language.terms import IDENTITY, OLS, RELATIONS, P, S, make, number
 from verify.language.typing_rules import INT, RANGED
+from verify.runtime.budget import check_time
 from verify.search.points import arrays, margins
 from verify.search.points.arrays import Array, Diagonal, dense, entrywise, product
 from verify.search.points.batch import Batch

@@ -12,10 +12,10 @@ from typing import Any
 
 import numpy as np
 
-from verify.budget import check_time
 from verify.evaluate.recurrences import Recurrence, from_spectrum
 from verify.language import Term
 from verify.language.terms import OLS, S, X, Y
+from verify.runtime.budget import check_time
 from verify.search.points import arrays
 from verify.search.points.arrays import Arithmetic, Array, Diagonal, dot, product, root, stack
 from verify.search.points.candidate import triangle

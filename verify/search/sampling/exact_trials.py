@@ -9,12 +9,12 @@ from random import Random
 
 from flint import fmpq, fmpq_mat
 
-from verify.budget import check_time
 from verify.exact import matrices
 from verify.exact.matrices import Matrix
 from verify.exact.points import to_flint
 from verify.language import Term
 from verify.language.terms import SIGMA2, N, S, X
+from verify.runtime.budget import check_time
 from verify.search.constraints.solve_exactly import solve
 from verify.search.constraints.solving_order import Plan, draw_plan
 from verify.search.points.candidate import (

@@ -11,10 +11,10 @@ from random import Random
 
 from flint import fmpq
 
-from verify.budget import OutOfBudget, check_time
 from verify.exact import Refuted, matrices
 from verify.language import Term
 from verify.language.terms import N, P, S
+from verify.runtime.budget import OutOfBudget, check_time
 from verify.search.constraints.solve_exactly import evaluations, solve
 from verify.search.constraints.solving_order import draw_plan
 from verify.search.points.candidate import UNUSABLE, Coordinates, Draft, flatten, triangle

@@ -1,0 +1,1 @@
+"""Consequences of equations between vectors and matrices."""

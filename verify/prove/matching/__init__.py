@@ -1,0 +1,1 @@
+"""Which lemma applies to which atoms of a goal."""

@@ -1,0 +1,1 @@
+"""What definiteness, determinants, subspaces and squared lengths say of numbers."""

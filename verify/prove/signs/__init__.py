@@ -1,0 +1,1 @@
+"""The steps of the sign rule, which ends every proof, at one p or at all."""

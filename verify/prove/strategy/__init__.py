@@ -1,0 +1,1 @@
+"""Which finder is tried on a claim, with which lemmas, and in what order."""

@@ -1,0 +1,1 @@
+"""Comparisons of sums over the eigenvectors or the SNR directions."""

@@ -1,0 +1,94 @@
+"""The expressions in a goal whose signs a comparison of sums might contradict."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from verify.algebra.polynomials import Poly, Ratio
+from verify.algebra.readback import evaluated, fraction, variables_of
+from verify.kernel.formulas import ANY_SIGN, NONZERO, SIGNS, Formula, Literal
+from verify.language import Term
+from verify.language.terms import make, subterms
+from verify.prove.goal.context import Context
+from verify.prove.matrices.definiteness import RANK_ONE
+from verify.prove.sums.summands import Linear, Summands
+
+_MAX_REWRITES = 60
+
+
+class Target(NamedTuple):
+    form: Linear
+    signs: int
+    """The signs that the goal leaves to the expression."""
+
+
+def find_targets(context: Context, summands: Summands) -> list[Target]:
+    """The latest statements come first, since the goal is added after its conditions."""
+    found = {}
+    for statement in _statements(context):
+        for value, signs in _signed_values(context, summands, statement):
+            found[value.key(), signs] = Target(summands.linear(value), signs)
+    return [target for target in found.values() if target.form]
+
+
+def _statements(context: Context) -> list[Term]:
+    near = [line for f, line in context.lines.items() if context.distance[f] <= 1]
+    stated = [line for line in near if not line.is_valid and line.rule != "discharge"]
+    drawn = [line for line in near if line.rule == "witness" or line.extra in RANK_ONE]
+    cited = [x for x in near if x.rule in ("lemma", "fact") and not context.distance[x.formula]]
+    return [line.formula for line in reversed(stated + drawn + cited)]
+
+
+def _signed_values(
+    context: Context, summands: Summands, statement: Term
+) -> Iterator[tuple[Ratio, int]]:
+    translator, root = context.translator, context.root
+    is_comparison = statement.op == "compare" and statement.args[0].type.is_scalar
+    if is_comparison and any(term.op == "sqrt" for term in subterms(statement)):
+        left, right = (translator.scalar(_square(side)) for side in statement.args)
+        yield left - right, SIGNS[statement.value]
+    for factors, allowed in _open_literals(context, translator.formula(statement)):
+        summed = [factor for factor, _ in factors if any(map(summands.is_sum, factor.degrees))]
+        if len(summed) == 1 and root.sign(summed[0]) in (ANY_SIGN, NONZERO) and allowed != NONZERO:
+            # The other factors have no evident sign, so they go inside the sum.
+            whole = translator.ring.constant(1)
+            for factor, exponent in factors:
+                whole *= _rewritten(context, factor) ** (exponent % 2)
+            yield whole, allowed
+        for factor in summed:
+            yield _rewritten(context, factor), root.sign(factor)
+
+
+def _open_literals(context: Context, formula: Formula) -> Iterator[Literal]:
+    if isinstance(formula, Literal):
+        yield formula
+        return
+    truth = context.root.truth
+    settled = [] if formula.every else [part for part in formula.parts if truth(part)]
+    for part in settled[:1] or [part for part in formula.parts if truth(part) is not False]:
+        yield from _open_literals(context, part)
+
+
+def _rewritten(context: Context, factor: Poly) -> Ratio:
+    """The factor, with each atom that the matrix equations rewrite replaced by the result."""
+    value = context.translator.ring.ratio(factor.raw)
+    for _ in range(_MAX_REWRITES):
+        index = next((i for i in variables_of(value) if i in context.rewritten), None)
+        if index is None:
+            break
+        image = context.translator.scalar(context.rewritten[index])
+        top, bottom = (evaluated(raw, index, image) for raw in fraction(value))
+        if bottom.is_zero:
+            break
+        value = top / bottom
+    return value
+
+
+def _square(term: Term) -> Term:
+    match term.op, term.args:
+        case "sqrt", (inner,):
+            return inner
+        case "abs", (inner,):
+            return _square(inner)
+        case (("mul" | "div"), parts):
+            return make(term.op, *map(_square, parts))
+    return term * term

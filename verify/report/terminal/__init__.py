@@ -1,0 +1,1 @@
+"""Results and derivations as plain text."""

@@ -1,0 +1,85 @@
+"""A derivation for the terminal."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from verify.derive.checker import Checked
+from verify.derive.derivation import Derivation, Part
+from verify.derive.findings import Prose
+from verify.language import Term
+from verify.language.terms import compare
+from verify.report.counterexample import point_lines
+from verify.report.notation.symbols import one_notation
+from verify.report.prose import WIDTH, counted, indented, paragraph, unbroken
+from verify.report.terminal import formulas
+
+# Results are named in a column this wide.
+_NAMES = 26
+
+
+@one_notation
+def derivation_note(derivation: Derivation) -> str:
+    named = [t for t in (derivation.estimator, *derivation.rivals) if t.op == "named"]
+    lines = [line for term in named for line in _formula("", _defined(term), 0)]
+    lines += paragraph(formulas.legend())
+    for part in derivation.parts:
+        lines += ["", *_part(part)]
+    return "\n".join([*lines, "", *paragraph(_summary(derivation))])
+
+
+def _summary(derivation: Derivation) -> str:
+    verdicts = Counter(item.result.verdict for item in derivation.checked)
+    counts = [f"{counted(verdicts['proved'], 'result')} proved for every p"]
+    counts += [f"{verdicts[v]} marked {v.upper()}" for v in ("open", "refuted") if verdicts[v]]
+    if failed := sum(part.failure is not None for part in derivation.parts):
+        counts.append(f"{counted(failed, 'part')} not derived")
+    return "; ".join(counts) + "."
+
+
+def _part(part: Part) -> Iterator[str]:
+    title = _prose(part.title)
+    title = (
+        f"{part.section} {title}" if title.startswith("against") else title[0].upper() + title[1:]
+    )
+    given = ", ".join(unbroken(formulas.as_text(condition)) for condition in part.conditions)
+    yield from paragraph(f"{title}, for {given}" if given else title, "", "    ")
+    for item in part.checked:
+        name, *rest = item.finding.name, *_finding(item, part.conditions)
+        if len(name) + 2 < _NAMES:
+            yield f"  {name}".ljust(_NAMES) + rest.pop(0)
+        else:
+            yield from paragraph(name, "  ")
+        yield from indented(rest, _NAMES)
+    for note in part.notes:
+        yield from paragraph(note.value, "  ")
+    if part.failure:
+        yield from paragraph(f"Not derived: {part.failure}.", "  ")
+
+
+def _finding(item: Checked, shared: Sequence[Term]) -> Iterator[str]:
+    finding, result = item.finding, item.result
+    if not result.proved:
+        yield result.verdict.upper() + (f": {result.reason}" if result.reason else "")
+    if item.answer:
+        yield f"{item.answer}:"
+    own = [condition for condition in finding.conditions if condition not in shared]
+    for position, condition in enumerate(own):
+        yield from _formula("and " if position else "if ", condition, _NAMES)
+    yield from _formula("then " if own else "", finding.statement, _NAMES)
+    for position, letter in enumerate(item.abbreviations):
+        yield from _formula("      " if position else "where ", _defined(letter), _NAMES)
+    if result.refuted:
+        yield from ["It is false at", *point_lines(result.refuted)]
+
+
+def _defined(named: Term) -> Term:
+    return compare(named, "==", named.args[0])
+
+
+def _formula(lead: str, term: Term, column: int) -> list[str]:
+    first, *rest = formulas.lines(term, WIDTH - column - len(lead) - 2)
+    return [lead + first, *indented(rest, len(lead) + 4)]
+
+
+def _prose(prose: Prose) -> str:
+    return "".join(part if isinstance(part, str) else formulas.as_text(part) for part in prose)
