@@ -8,8 +8,7 @@ import pytest
 
 import verify
 from tests.checking.known import ALWAYS_OPEN, COUNTED, FILE, timeless
-from verify.checking import batch
-from verify.checking import search_run
+from verify.checking import batch, search_run
 from verify.language import Entry
 from verify.prove.strategy.earlier_claims import MOST_OFFERED, Earlier
 from verify.runtime.workers import Workers

@@ -5,8 +5,7 @@ import json
 
 import pytest
 
-from verify.kernel import Rejected
-from verify.kernel import one_dimension
+from verify.kernel import Rejected, one_dimension
 from verify.kernel.one_dimension import check_dimension
 from verify.language import parse_claim
 from verify.prove.strategy.by_dimension import DimensionProver
