@@ -20,7 +20,7 @@ EXISTENCE = (
 
 @pytest.fixture(autouse=True)
 def nothing_remembered():
-    dimensions._checked.clear()
+    one_dimension._checked.clear()
 
 
 def evidence_for(statement, p):
@@ -45,7 +45,7 @@ def evidence_for(statement, p):
 )
 def test_saved_evidence_is_accepted_afresh(statement, facts):
     claim, evidence = evidence_for(statement, 3)
-    dimensions._checked.clear()
+    one_dimension._checked.clear()
     assert check_dimension(claim, 3, evidence) == facts
 
 
