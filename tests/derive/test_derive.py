@@ -72,6 +72,13 @@ def test_known_estimators_are_recognised():
     assert derived("almost_unbiased_ridge").same_as == []
 
 
+def test_a_slope_at_a_tied_point_holds_the_other_parameter():
+    slope = derived("liu2003")["var-slope"]
+    assert slope.entry.let == ("slope1(d) = diff(var(liu2003(k, d)), d)",)
+    assert slope.entry.text.startswith("slope1(-k) ==")
+    assert slope.scope == "for every p"
+
+
 def test_a_name_means_nothing():
     derivation = verify.derive("my_ridge(k)", "k > 0", let="my_ridge(k) = ridge(k) + k*ols")
     assert derivation.filter != derived("ridge").filter

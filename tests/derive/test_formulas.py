@@ -7,10 +7,10 @@ import pytest
 from tests.derive.examples import NAMED, UNUSUAL
 from tests.derive.points import witnesses
 from verify.derive.outline import Outline
-from verify.derive.statements import as_entry, written_out
+from verify.derive.statements import as_entry
 from verify.language import prelude
 from verify.language.elaborate import builtin
-from verify.language.rewrite import expand
+from verify.language.rewrite import expand, substitute
 from verify.language.terms import compare
 
 FACTORS = ("S", "S + I", "S + k*I", "S - k*I", "S + k*d*I", "2*S + d*I", "S**2 + k*S + d*I")
@@ -59,7 +59,12 @@ def test_the_points_catch_a_wrong_formula():
 def test_what_is_checked_is_what_is_shown(name):
     for finding in findings(*(NAMED | UNUSUAL)[name]):
         claim = as_entry(finding.name, finding.statement, finding.conditions, ()).claim
-        assert repr(expand(claim.body)) == repr(expand(written_out(finding.statement)))
+        # A slope at a point such as d == -k is checked with that value put in.
+        point = dict(
+            c.args for c in finding.conditions if c.value == "==" and c.args[0].op == "var"
+        )
+        checked, shown = (substitute(expand(t), point) for t in (claim.body, finding.statement))
+        assert repr(checked) == repr(shown)
 
 
 def test_every_affine_estimator_of_the_prelude_is_an_example():

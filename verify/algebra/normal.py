@@ -35,7 +35,7 @@ from verify.language.terms import N, P, S, make, number, subterms, variable
 from verify.language.typing_rules import INT
 from verify.runtime.budget import OutOfBudget, check_time
 
-_UNKNOWNS = 256
+UNKNOWNS = 256
 _MAX_WORDS = 5000
 
 
@@ -62,8 +62,8 @@ def _anonymous(term: Term) -> Term:
 
 
 class Normaliser:
-    def __init__(self) -> None:
-        self.ring = Ring(_UNKNOWNS)
+    def __init__(self, unknowns: int = UNKNOWNS) -> None:
+        self.ring = Ring(unknowns)
         self.alphabet = Alphabet()
         self.atoms: list[Atom] = []
         self.provisos: dict[Term, None] = {}

@@ -7,9 +7,10 @@ from functools import cached_property
 from typing import Any
 
 from verify.checking.decide import decide
+from verify.checking.reach import reach_of
 from verify.checking.result import Result
 from verify.checking.settings import Settings
-from verify.derive.example_points import criterion_of, example, is_possible
+from verify.derive.example_points import criterion_of, entry_of, example, is_possible
 from verify.derive.findings import Finding, Step
 from verify.derive.lemmas import EXTREME_EIGENVALUES, LEMMAS
 from verify.derive.statements import as_entry
@@ -68,10 +69,10 @@ def check(
     point = None
     if criterion_of(finding, given) and not (point := example(finding, given, let)):
         return None
+    entry = entry_of(finding, let)
     if point or is_possible(finding.conditions, let):
-        result = _guided(finding.name, finding.statement, finding, let, point)
+        result = _guided(entry, finding, let, point)
     else:
-        entry = as_entry(finding.name, finding.statement, finding.conditions, let)
         result = Result(entry, reason="no exact point is known that meets the conditions")
     return Checked(finding, result, let, seconds, point)
 
@@ -81,15 +82,15 @@ def check_steps(finding: Finding, let: Sequence[str]) -> tuple[tuple[Step, Resul
     checked = []
     for number, step in enumerate(finding.steps, start=1):
         guide = finding if finding.lemmas and step.statement not in finding.lemmas else plain
-        checked.append((step, _guided(f"{finding.name}/step-{number}", step.statement, guide, let)))
+        entry = as_entry(f"{finding.name}/step-{number}", step.statement, finding.conditions, let)
+        checked.append((step, _guided(entry, guide, let)))
     return tuple(checked)
 
 
 def _guided(
-    name: str, statement: Term, finding: Finding, let: Sequence[str], point: Point | None = None
+    entry: Entry, finding: Finding, let: Sequence[str], point: Point | None = None
 ) -> Result:
-    """The statement under the finding's conditions, with its lemmas as a written proof."""
-    entry = as_entry(name, statement, finding.conditions, let)
+    """Decide the entry, with the finding's lemmas as a written proof."""
     lemmas = tuple(
         as_entry(f"lemma-{number}", lemma, finding.conditions, let)
         for number, lemma in enumerate(finding.lemmas, start=1)
@@ -106,11 +107,10 @@ def _decide(entry: Entry, earlier: Sequence[Entry], point: Point | None) -> Resu
         return Result(entry, reason="there was no time left to check it")
     with time_limit(seconds), suppress(OutOfBudget):
         known = witness(entry.claim, point) if point else find_witness(entry.claim)
-        attempt = (
-            known and known.holds and prove_every_p(entry, known, earlier=earlier, theorems=False)
-        )
-        if attempt and attempt.proved:
-            return Result(entry, attempt.proved)
+        if known and known.holds:
+            attempt = prove_every_p(entry, known, earlier=earlier, theorems=False)
+            if attempt.proved and not (reach := reach_of(attempt.proved)).objection:
+                return Result(entry, attempt.proved, reach=reach)
     search = decide(entry, Settings(seconds, only="search", cases=_CASES))
     return (
         replace(search, reason="no proof for every p was found")

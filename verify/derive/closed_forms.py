@@ -1,17 +1,19 @@
-"""Scalar terms as SymPy rational functions, and their factors.
+"""The bridge to SymPy, in which closed forms are differentiated, solved and put together.
 
-SymPy's own multivariate factoring is pure Python and cannot be stopped at a time limit, so FLINT
-does that one job.
+Multiplying out and factoring are left to `verify.algebra`, whose work stops at a time limit.
 """
 
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, reduce
+from operator import add, mul
 from typing import Any, NamedTuple
 
 import sympy
-from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
+from verify.algebra import polynomials
+from verify.algebra.polynomials import Ratio, Raw, Ring
+from verify.algebra.readback import fraction
 from verify.language.terms import SIGMA2, Term
 from verify.runtime.budget import OutOfBudget, check_time
 
@@ -39,23 +41,40 @@ class Atom(sympy.Symbol):  # type: ignore[misc]
 NOISE = Atom(SIGMA2)
 
 
-def scalar(term: Term, leaf: Callable[[Term], Expr] = Atom) -> Expr:
-    """The term's arithmetic in SymPy. Each part that is not arithmetic goes through `leaf`."""
-    match term.op, term.args:
-        case "num", _:
-            return sympy.Rational(*term.value.as_integer_ratio())
-        case "named", (body, *_) if not term.value.builtin and body.op != "call":
-            return scalar(body, leaf)
-        case "neg", (inner,):
-            return -scalar(inner, leaf)
-        case "pow", (base, exponent) if exponent.op == "num":
-            return scalar(base, leaf) ** int(exponent.value)
-        case (("add" | "sub" | "mul" | "div"), (first, second)):
-            left, right = scalar(first, leaf), scalar(second, leaf)
-            if term.op in ("add", "sub"):
-                return left + right if term.op == "add" else left - right
-            return left * right if term.op == "mul" else left / right
-    return leaf(term)
+def as_ratio(expr: Expr, ring: Ring, leaf: Callable[[Atom], Ratio]) -> Ratio:
+    """Raises `ZeroDivisionError` if a denominator is identically zero."""
+    if expr.is_Symbol:
+        return leaf(expr)
+    if expr.is_Rational:
+        return ring.constant(Fraction(expr.p, expr.q))
+    if expr.is_Pow:
+        return as_ratio(expr.base, ring, leaf) ** int(expr.exp)
+    if expr.is_Add or expr.is_Mul:
+        return reduce(add if expr.is_Add else mul, (as_ratio(a, ring, leaf) for a in expr.args))
+    raise ZeroDivisionError  # SymPy has already made it an infinity
+
+
+def as_product(value: Ratio, atoms: Sequence[Expr]) -> "Factored":
+    """`atoms` are what the ring's variables stand for."""
+    powers = value.factored().powers.items()
+    return Factored(value.scale, tuple((_expression(f.raw, atoms), e) for f, e in powers))
+
+
+def _expression(polynomial: Raw, atoms: Sequence[Expr]) -> Expr:
+    if len(polynomial) > _MOST_MONOMIALS:
+        raise OutOfBudget("its polynomials grow too large")
+    monomials = []
+    for exponents, number in polynomial.terms():
+        check_time()
+        powers = (atom ** int(e) for atom, e in zip(atoms, exponents, strict=False) if e)
+        monomials.append(sympy.Mul(sympy.Integer(int(number)), *powers))
+    return sympy.Add(*monomials)
+
+
+def _in_its_own_ring(expr: Expr) -> tuple[Ratio, list[Expr]]:
+    atoms = sorted(expr.free_symbols, key=lambda a: (a.name, repr(a.term)))
+    ring = Ring(max(1, len(atoms)))
+    return as_ratio(expr, ring, lambda a: ring.ratio(ring.variable(atoms.index(a)).raw)), atoms
 
 
 class Factored(NamedTuple):
@@ -79,15 +98,7 @@ class Factored(NamedTuple):
 @lru_cache(maxsize=4096)
 def factored(expr: Expr) -> Factored:
     """Raises `ZeroDivisionError` if a denominator is identically zero."""
-    atoms = sorted(expr.free_symbols, key=lambda a: (a.name, repr(getattr(a, "term", ""))))
-    top, bottom = as_fraction(expr, atoms)
-    constant, powers = Fraction(1), []
-    for polynomial, side in ((top, 1), (bottom, -1)):
-        check_time()
-        number, factors = polynomial.factor()
-        constant *= Fraction(int(number.p), int(number.q)) ** side
-        powers += [(_expression(base, atoms), side * int(power)) for base, power in factors]
-    return Factored(constant, tuple(powers))
+    return as_product(*_in_its_own_ring(expr))
 
 
 def tidy(expr: Expr) -> Expr:
@@ -103,14 +114,15 @@ def numerator(expr: Expr) -> Expr:
     return Factored(found.constant, tuple(pair for pair in found.powers if pair[1] > 0)).expr
 
 
-def coefficients(polynomial: Expr, atom: Expr) -> list[Expr]:
+@lru_cache(maxsize=4096)
+def coefficients(polynomial: Expr, atom: Expr) -> tuple[Expr, ...]:
     """Of 1, atom, atom**2, ..., in an expression whose denominator is free of the atom."""
-    found: dict[int, Expr] = {}
     varying, fixed = factored(polynomial).split(lambda base: base.has(atom))
-    for monomial in sympy.Add.make_args(sympy.expand(varying.expr)):
-        rest, power = monomial.as_coeff_exponent(atom)
-        found[int(power)] = found.get(int(power), ZERO) + rest
-    return [fixed.expr * found.get(power, ZERO) for power in range(max(found) + 1)]
+    if not varying.powers:
+        return (fixed.expr,)
+    value, atoms = _in_its_own_ring(varying.expr)
+    parts = polynomials.coefficients(fraction(value)[0], atoms.index(atom))
+    return tuple(fixed.expr * _expression(part, atoms) for part in parts)
 
 
 def root(polynomial: Expr, atom: Expr) -> Expr | None:
@@ -127,7 +139,7 @@ def at(expr: Expr, values: dict[Expr, Expr]) -> Expr | None:
         return None
 
 
-def solutions(equations: list[Expr], unknowns: list[Atom]) -> Iterator[dict[Expr, Expr]]:
+def solutions(equations: Sequence[Expr], unknowns: list[Atom]) -> Iterator[dict[Expr, Expr]]:
     """Rational solutions, by setting to zero a factor that is linear in some unknown."""
     check_time()
     left = sorted((numerator(e) for e in equations if not vanishes(e)), key=lambda e: e.count_ops())
@@ -149,47 +161,3 @@ def solutions(equations: list[Expr], unknowns: list[Atom]) -> Iterator[dict[Expr
                     yield {unknown: solved, **rest}
         if choices:
             return
-
-
-def as_fraction(expr: Expr, atoms: Sequence[Expr]) -> tuple[fmpq_mpoly, fmpq_mpoly]:
-    """Numerator and denominator in lowest terms, as polynomials in the atoms."""
-    ring = fmpq_mpoly_ctx.get(("x", max(1, len(atoms))), "lex")
-    one = ring.constant(1)
-    generators = dict(zip(atoms, ring.gens(), strict=False))
-
-    def convert(node: Expr) -> tuple[fmpq_mpoly, fmpq_mpoly]:
-        if node.is_Symbol:
-            return generators[node], one
-        if node.is_Rational:
-            return ring.constant(fmpq(node.p, node.q)), one
-        if node.is_Pow:
-            top, bottom = convert(node.base)[:: 1 if node.exp > 0 else -1]
-            if bottom.is_zero():
-                raise ZeroDivisionError
-            parts = [(top, bottom)] * abs(int(node.exp))
-        elif node.is_Add or node.is_Mul:
-            parts = list(map(convert, node.args))
-        else:
-            raise ZeroDivisionError  # SymPy has already made it an infinity
-        top, bottom = parts[0]
-        for upper, lower in parts[1:]:
-            top = top * lower + upper * bottom if node.is_Add else top * upper
-            bottom *= lower
-            check_time()
-            if len(top) + len(bottom) > _MOST_MONOMIALS:
-                raise OutOfBudget("its polynomials grow too large")
-            if not bottom.is_constant():
-                common = top.gcd(bottom)
-                top, bottom = top / common, bottom / common
-        return top, bottom
-
-    return convert(expr)
-
-
-def _expression(polynomial: fmpq_mpoly, atoms: Sequence[Expr]) -> Expr:
-    monomials = []
-    for exponents, number in polynomial.terms():
-        check_time()
-        powers = (atom ** int(power) for atom, power in zip(atoms, exponents, strict=True) if power)
-        monomials.append(sympy.Mul(sympy.Rational(int(number.p), int(number.q)), *powers))
-    return sympy.Add(*monomials)

@@ -6,12 +6,16 @@ from fractions import Fraction
 from functools import cmp_to_key
 from itertools import pairwise, starmap
 
-from verify.derive.closed_forms import ONE, ZERO, Atom, Expr, scalar
+from verify.algebra.polynomials import Ratio
+from verify.algebra.provisos import in_range
+from verify.algebra.readback import array_term
+from verify.algebra.spectrum import coordinate, is_filter
+from verify.derive.closed_forms import Atom, Expr
+from verify.derive.expansion import Expansion
 from verify.derive.known_signs import Region
-from verify.language.rewrite import apply
-from verify.language.terms import OLS, P, S, Term, Y, compare, make, number, over, subterms
+from verify.language.rewrite import apply, transform
+from verify.language.terms import OLS, P, Term, Y, compare, make, number, over, subterms
 from verify.language.typing_rules import same_size
-from verify.runtime.budget import check_time
 
 FIRST, PAST_LAST = number(1), P + 1
 
@@ -49,7 +53,7 @@ def blocks_of(terms: Sequence[Term], region: Region) -> tuple[Block, ...]:
     cuts = [end for end in ends if end is not FIRST and not same_size(end, PAST_LAST)]
 
     def order(first: Term, second: Term) -> int:
-        if direction := region.sign(scalar(first - second)).direction:
+        if direction := region.sign(Atom(first - second)).direction:
             return direction
         raise NotSpectral
 
@@ -57,7 +61,7 @@ def blocks_of(terms: Sequence[Term], region: Region) -> tuple[Block, ...]:
     return tuple(starmap(Block, pairwise([FIRST, *cuts, PAST_LAST])))
 
 
-class Coordinates:
+class Coordinates(Expansion):
     """The i-th coordinate of a vector, or eigenvalue of a matrix, for i in one block."""
 
     def __init__(
@@ -68,82 +72,48 @@ class Coordinates:
         equal: dict[Term, Term],
         write: Callable[[Expr], Term],
     ) -> None:
-        self._write = write
-        self._index = index
-        self._axis = make("pc", index)
+        super().__init__(equal)
+        self._write, self._index, self._axis = write, index, make("pc", index)
         self._starts = [b.start for b in blocks[: blocks.index(block) + 1]]
-        self._equal = equal
+        self.array(self._axis)  # as the first letter, it comes first in each inner product
 
     def __call__(self, term: Term) -> Expr:
-        check_time()
-        try:
-            return self._array(self._equal.get(term, term))
-        except NotSpectral:
-            if term.type != OLS.type or _is_random(term):
-                raise
-            return Atom(make("dot", self._axis, term))
-
-    def _array(self, term: Term) -> Expr:
-        match term.op, term.args:
-            case "var", _ if term is S:
-                return Atom(make("lam", self._index))
-            case "var", _ if term.type == OLS.type:
-                return Atom(make("dot", self._axis, term))
-            case "identity", (size,) if size is P:
-                return ONE
-            case "transpose", (inner,):
-                return self(inner)
-            case "inv", (inner,):
-                return 1 / self(inner)
-            case "pow", (base, power) if power.op == "num":
-                return self(base) ** int(power.value)
-            case "pow", (base, power):
-                return Atom(make("pow", self._write(self(base)), power))
-            case "sum", (function, start, stop):
-                after, before = start in self._starts, stop not in self._starts
-                body = self._along_axis(apply(function, self._index))
-                return body if after and before else ZERO
-        return self._linear(term, self)
-
-    def _along_axis(self, term: Term) -> Expr:
-        """The multiple that a summand is of the i-th eigenvector, or of its outer square."""
-        if term is self._axis or term is make("outer", self._axis, self._axis):
-            return ONE
-        return self._linear(term, self._along_axis)
-
-    def _linear(self, term: Term, inner: Callable[[Term], Expr]) -> Expr:
-        match term.op, term.args:
-            case ("named", (body, *_)) | ("guard", (_, body)):
-                return inner(body)
-            case "zero", _:
-                return ZERO
-            case "add", (left, right):
-                return inner(left) + inner(right)
-            case "sub", (left, right):
-                return inner(left) - inner(right)
-            case "neg", (only,):
-                return -inner(only)
-            case "mul", (scale, only):
-                return scalar(scale, self._leaf) * inner(only)
-            case "div", (only, scale):
-                return inner(only) / scalar(scale, self._leaf)
-            case "matmul", (matrix, only) if matrix.type == S.type:
-                return (
-                    inner(matrix) * self(only)
-                    if matrix.op == "outer"
-                    else self(matrix) * inner(only)
-                )
-        raise NotSpectral
-
-    def _leaf(self, term: Term) -> Expr:
-        if term.op == "dot" and self._axis in term.args:
-            other = term.args[term.args[0] is self._axis]
-            if self._index not in other.free:
-                return self(other)
-        if _is_random(term):
+        term = transform(self.opened(term), self._along_axes)
+        if term.type != OLS.type and not is_filter(term):
             raise NotSpectral
-        return Atom(term)
+        vector = term if term.type == OLS.type else term @ self._axis
+        value = self.closed_form(self.scalar(make("dot", self._axis, vector)))
+        others = value.free_symbols - {Atom(make("dot", self._axis, OLS))}
+        if any(OLS in atom.term.free or Y in atom.term.free for atom in others):
+            raise NotSpectral
+        return value
 
+    def _along_axes(self, term: Term) -> Term:
+        """A sum of multiples of the eigenvectors, or of their squares, written so that it shows."""
+        if term.op != "sum" or not term.type.sizes or self._index in term.free:
+            return term
+        function, start, stop = term.args
+        if coordinate(term, self._index) is None:
+            summand = self.array(apply(function, self._index))
+            return over("sum", self._index, start, stop, array_term(self, summand, term))
+        return term
 
-def _is_random(term: Term) -> bool:
-    return OLS in term.free or Y in term.free
+    def _opens(self, product: Term) -> bool:
+        return self._axis in product.args or super()._opens(product)
+
+    def _scalar(self, term: Term) -> Ratio:
+        match term.op, term.args:
+            case "if", (test, inside, outside) if ends := self._range(test):
+                covers = ends[0] in self._starts and ends[1] not in self._starts
+                return self.scalar(inside if covers else outside)
+            case "pow", (base, power) if power.op != "num" and self._index in base.free:
+                tidied = make("pow", self._write(self.closed_form(self.scalar(base))), power)
+                return self.atom(tidied, tidied)
+        return super()._scalar(term)
+
+    def _range(self, test: Term) -> tuple[Term, Term] | None:
+        """The ends of a sum over eigenvectors, if the test is that i lies between them."""
+        if test.op != "and" or [part.op for part in test.args] != ["compare"] * 2:
+            return None
+        ends = test.args[0].args[0], test.args[1].args[1]
+        return ends if test is in_range(self._index, *ends) else None

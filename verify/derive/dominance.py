@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from verify.derive.closed_forms import NOISE, Atom, numerator, scalar, vanishes
+from verify.derive.closed_forms import NOISE, Atom, numerator, vanishes
 from verify.derive.coordinates import WHOLE
 from verify.derive.estimator import Estimator, Profile, parameters_of
 from verify.derive.findings import Draft, Finding, Note, Prose, Step, chain, say
@@ -286,7 +286,7 @@ class _Contest:
         conditions = positive(gains, self.setting, self.parameters)
         if conditions is None:
             return None
-        sizes = [scalar(block.stop - block.start) for block, _ in gains]
+        sizes = [Atom(block.stop - block.start) for block, _ in gains]
         strict = len(gains) == len(self.pairs) or any(map(self.setting.region.positive, sizes))
         relation = "<" if strict else "<=" if gains else "=="
         statement = compare(self.winner.moment("mse"), relation, self.loser.moment("mse"))

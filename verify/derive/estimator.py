@@ -46,6 +46,7 @@ class Estimator:
     def __init__(self, term: Term, setting: Setting) -> None:
         self.term = term
         self.setting = setting
+        self._profiles: dict[tuple[Block, ...], tuple[Profile, ...]] = {}
 
     def moment(self, name: str) -> Term:
         return builtin(name, self.term)
@@ -60,7 +61,9 @@ class Estimator:
         formulas = sorted((self.term, other.term), key=repr)
         try:
             blocks = blocks_of(formulas, self.setting.region)
-            return tuple(self._profile(block, blocks) for block in blocks)
+            if blocks not in self._profiles:
+                self._profiles[blocks] = tuple(self._profile(block, blocks) for block in blocks)
+            return self._profiles[blocks]
         except NotSpectral:
             return ()
         except ZeroDivisionError:

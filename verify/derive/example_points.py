@@ -2,16 +2,17 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache
 from itertools import combinations, islice, product
 
 from verify.derive.coordinates import Block
 from verify.derive.findings import Finding
-from verify.derive.statements import as_entry
+from verify.derive.statements import as_entry, stated_conditions
 from verify.exact import InvalidPoint, Point, witness
 from verify.exact.points import Value
-from verify.language import Claim, Term
+from verify.language import Claim, Entry, Term
 from verify.language.elaborate import builtin
 from verify.language.terms import BETA, SIGMA2, N, P, S, compare, conjuncts, make, subterms
 from verify.language.typing_rules import INT
@@ -22,7 +23,6 @@ from verify.search import find_witness
 _ORDINARY_P = 3
 _SCALES = (Fraction(1), Fraction(1, 100), Fraction(100))
 _MOST_RESCALINGS = 81
-_ANYTHING = compare(P, ">=", 1)
 
 
 def criterion_of(finding: Finding, given: Sequence[Term]) -> tuple[Term, ...]:
@@ -35,7 +35,7 @@ def criterion_of(finding: Finding, given: Sequence[Term]) -> tuple[Term, ...]:
 
 
 def is_possible(conditions: Iterable[Term], let: tuple[str, ...]) -> bool:
-    return _point(_ANYTHING, tuple(conditions), let, 1, None) is not None
+    return _point(tuple(conditions), let, 1) is not None
 
 
 @lru_cache(maxsize=64)
@@ -48,21 +48,29 @@ def example(finding: Finding, given: tuple[Term, ...], let: tuple[str, ...]) -> 
     definite = [c.args[0] for c in shared if c.op in ("pd", "psd") and c.args[0].op == "var"]
     guess = tuple(compare(m, "==", make("identity", m.args[0])) for m in definite if m is not S)
     for (least_p, wishes), seeds in product(_ordinary(finding.statement), (guess, ())):
-        if smallest := _point(_ANYTHING, (*shared, *wishes, *seeds), let, least_p, None):
+        if smallest := _point((*shared, *wishes, *seeds), let, least_p):
             break
     else:
         return None
     criterion, known = criterion_of(finding, given), (*shared, *wishes)
     easy = tuple(c for c in criterion if c.free.isdisjoint((S, BETA, SIGMA2)))
-    start = _point(finding.statement, (*known, *seeds, *easy), let, smallest.p, None)
+    whole = entry_of(finding, let).claim
+    of_sizes = [c for c in whole.conditions if c not in stated_conditions(whole)]
+    start = _search(replace(whole, conditions=(*of_sizes, *known, *seeds, *easy)), smallest.p)
     if start is None or easy == criterion:
         return start
-    claim = as_entry("example", finding.statement, (*known, *criterion), let).claim
+    claim = replace(whole, conditions=(*of_sizes, *known, *criterion))
     for point in _rescaled(start, claim):
         with suppress(InvalidPoint):
             if witness(claim, point):
                 return point
-    return _point(finding.statement, (*known, *criterion), let, start.p, start.p)
+    return _search(claim, start.p, start.p)
+
+
+@lru_cache(maxsize=16)
+def entry_of(finding: Finding, let: tuple[str, ...]) -> Entry:
+    """Read once, for its point and for its proof."""
+    return as_entry(finding.name, finding.statement, finding.conditions, let)
 
 
 def _rescaled(point: Point, claim: Claim) -> Iterator[Point]:
@@ -95,10 +103,11 @@ def _ordinary(statement: Term) -> Iterator[tuple[int, tuple[Term, ...]]]:
 
 
 @lru_cache(maxsize=256)
-def _point(
-    statement: Term, conditions: tuple[Term, ...], let: tuple[str, ...], low: int, high: int | None
-) -> Point | None:
-    claim = as_entry("example", statement, conditions, let).claim
-    found = find_witness(claim, min_p=low, max_p=high)
+def _point(conditions: tuple[Term, ...], let: tuple[str, ...], least_p: int) -> Point | None:
+    return _search(as_entry("any", compare(P, ">=", 1), conditions, let).claim, least_p)
+
+
+def _search(claim: Claim, least_p: int, most_p: int | None = None) -> Point | None:
+    found = find_witness(claim, min_p=least_p, max_p=most_p)
     check_time()  # the search ends in silence when time is up, and that must not be remembered
     return found.point if found else None

@@ -171,7 +171,8 @@ class _OlsPoint:
                 continue
             for part in coefficients(base, setting.eigenvalue):
                 sign = setting.region.sign(self._at_ols(part))
-                if sign.strict and not setting.varies(part):
+                is_linear = len(coefficients(part, self.parameter)) == 2
+                if sign.strict and is_linear and not setting.varies(part):
                     pieces = [(WHOLE, sign.direction * part)]
                     setting = setting.assuming(*positive(pieces, setting, [self.parameter]) or ())
         return setting

@@ -1,146 +1,129 @@
-"""Matrix and vector terms as sums of words in letters that do not commute.
+"""A matrix or vector as a person would write it: inverses cancelled, common factors taken out.
 
-SymPy's matrix layer is not sound, so it holds only the scalar coefficients here.
+The words come from `verify.algebra`. SymPy's matrix layer is not sound, so it holds only their
+scalar coefficients here.
 """
 
-from collections.abc import Iterable
-from functools import reduce
-
-from verify.derive.closed_forms import ONE, ZERO, Atom, Expr, factored, scalar, tidy
+from verify.algebra.polynomials import Ratio
+from verify.algebra.words import LETTER_S, LETTER_S_INVERSE, ROW, Array, Word, add_into
+from verify.derive.closed_forms import ONE, ZERO, Expr, factored, tidy
+from verify.derive.expansion import Expansion
 from verify.derive.plain_terms import Signed, added, raised, times
 from verify.derive.scalar_forms import Writer
 from verify.language.terms import OLS, S, Term, X, Y, make, zero_like
-from verify.runtime.budget import OutOfBudget, check_time
+from verify.runtime.budget import OutOfBudget
 
-Word = tuple[Term, ...]
-Words = dict[Word, Expr]
+Product = tuple[Term, ...]
+Summands = dict[Product, Expr]
 _MOST_WORDS = 400
 
 
-class Simplifier:
-    """`equal` maps a matrix to what the conditions say that it is."""
-
+class Simplifier(Expansion):
     def __init__(self, writer: Writer, equal: dict[Term, Term]) -> None:
+        super().__init__(equal)
         self._writer = writer
-        self._equal = equal
-        self._inverted: dict[Term, Words] = {}
+        self._inverted: dict[int, Array] = {LETTER_S_INVERSE: {(LETTER_S,): self._one}}
+        self._rules: dict[Word, Word] = {}
+        x, y, ols = map(self._letter, (X, Y, OLS))
+        self._add_rule(self.alphabet.transposed(x) + x, (LETTER_S,))
+        self._add_rule(self.alphabet.transposed(x) + y, (LETTER_S, *ols))
 
     def __call__(self, term: Term) -> Term:
         """The term multiplied out, with inverses cancelled and common factors taken out."""
-        words = self.words(term)
-        return min((self._written(form, term) for form in self._forms(words)), key=_length)
+        forms = self._forms(self.array(self.opened(term)))
+        return min((self._written(list(map(self._spelt, f)), term) for f in forms), key=_length)
 
     def product(self, *factors: Term) -> Term:
         """A product whose factors are simplified and cancel, but are not multiplied out."""
-        return self._written([self.words(factor) for factor in factors], times(*factors))
+        return self._written(list(map(self.summands, factors)), times(*factors))
 
     def same(self, first: Term, second: Term) -> bool:
-        return first.type == second.type and not self.words(first - second)
+        return first.type == second.type and not self.array(self.opened(first - second))
 
-    def words(self, term: Term) -> Words:
-        check_time()
-        term = self._equal.get(term, term)
-        match term.op, term.args:
-            case (("named" | "guard"), _):
-                return self.words(term.args[0 if term.op == "named" else 1])
-            case "identity", _:
-                return {(): ONE}
-            case "zero", _:
-                return {}
-            case (("add" | "sub"), (left, right)):
-                other = _scaled(self.words(right), ONE if term.op == "add" else -ONE)
-                return _gathered([*self.words(left).items(), *other.items()])
-            case "neg", (inner,):
-                return _scaled(self.words(inner), -ONE)
-            case "mul", (scale, inner):
-                return _scaled(self.words(inner), scalar(scale, self._leaf))
-            case "div", (inner, scale):
-                return _scaled(self.words(inner), 1 / scalar(scale, self._leaf))
-            case "matmul", (left, right):
-                return self._multiplied(self.words(left), self.words(right))
-            case "transpose", (inner,):
-                return self._transposed(self.words(inner))
-            case "inv", (inner,):
-                return self._inverse(inner)
-            case "pow", (base, power) if power.op == "num":
-                factor = self.words(base) if power.value > 0 else self._inverse(base)
-                return reduce(self._multiplied, [factor] * abs(int(power.value)), {(): ONE})
-        return {(term,): ONE}
+    def summands(self, term: Term) -> Summands:
+        return self._spelt(self.array(self.opened(term)))
 
-    def _leaf(self, term: Term) -> Expr:
-        return ZERO if term.op == "dot" and not all(map(self.words, term.args)) else Atom(term)
-
-    def _inverse(self, matrix: Term) -> Words:
-        words, scale = self.words(matrix), ONE
-        if len(words) == 1:
-            ((word, scale),) = words.items()
+    def _array(self, term: Term) -> Array:
+        """An inverse is a letter only once its scalar is taken out, and what is left is tidy."""
+        if term.op != "inv":
+            return super()._array(term)
+        inner, scale = self.array(term.args[0]), self._one
+        if len(inner) == 1:
+            ((word, coefficient),) = inner.items()
+            inner, scale = {word: self._one}, coefficient**-1
             if not word or (len(word) == 1 and word[0] in self._inverted):
-                return _scaled(self._inverted[word[0]] if word else {(): ONE}, 1 / scale)
-            words = {word: ONE}
-        letter = make("inv", self._sum(words, matrix))
-        self._inverted[letter] = words
-        return {(letter,): 1 / scale}
+                return self.scaled(self._inverted[word[0]] if word else inner, scale)
+        (letter,) = self._letter(make("inv", self._sum(self._spelt(inner), term)))
+        self._inverted[self.alphabet.letters[letter].transposed] = self.transposed(inner)
+        self._inverted[letter] = inner
+        for word in inner if len(inner) == 1 else ():
+            self._add_rule((letter, *word), ())
+            self._add_rule((*word, letter), ())
+        return {(letter,): scale}
 
-    def _transposed(self, words: Words) -> Words:
-        def flipped(letter: Term) -> Term:
-            if letter is S or letter.op == "diag":
-                return letter
-            if letter in self._inverted:
-                return next(iter(self._inverse(letter.args[0].T)))[0]
-            if letter.op == "outer":
-                return make("outer", *letter.args[::-1])
-            return letter.args[0] if letter.op == "transpose" else letter.T
+    def _add_rule(self, old: Word, new: Word) -> None:
+        self._rules |= {old: new, self.alphabet.transposed(old): self.alphabet.transposed(new)}
 
-        return {tuple(map(flipped, reversed(word))): c for word, c in words.items()}
-
-    def _multiplied(self, left: Words, right: Words) -> Words:
-        if len(left) * len(right) > _MOST_WORDS:
-            raise OutOfBudget("it multiplies out to too many terms")
-        pairs = ((u + v, a * b) for u, a in left.items() for v, b in right.items())
-        return _gathered((self._cancelled(word), c) for word, c in pairs)
-
-    def _cancelled(self, word: Word) -> Word:
-        rules: list[tuple[Word, Word]] = [((X.T, X), (S,)), ((X.T, Y), (S, OLS))]
-        for letter in word:
-            if len(self._inverted.get(letter, ())) == 1:
-                (base,) = self._inverted[letter]
-                rules += [((letter, *base), ()), ((*base, letter), ())]
-        for old, new in rules:
+    def _simplified(self, word: Word) -> tuple[Word, Ratio]:
+        word, scale = super()._simplified(word)
+        for old, new in self._rules.items():
             for at in range(len(word)):
                 if word[at : at + len(old)] == old:
-                    return self._cancelled(word[:at] + new + word[at + len(old) :])
-        return word
+                    shorter, factor = self._simplified(word[:at] + new + word[at + len(old) :])
+                    return shorter, scale * factor
+        return word, scale
 
-    def _forms(self, words: Words) -> list[list[Words]]:
+    def _forms(self, array: Array) -> list[list[Array]]:
         """The sum as it is, and over the common denominator of each inverse that begins a word."""
-        forms = [[words]]
-        for letter in dict.fromkeys(word[0] for word in words if word):
-            if len(self._inverted.get(letter, ())) > 1 and len(words) > 1:
-                under = {w[1:]: c for w, c in words.items() if w[:1] == (letter,)}
-                others = {w: c for w, c in words.items() if w[:1] != (letter,)}
-                top = self._multiplied(self._inverted[letter], others)
-                top = _gathered([*under.items(), *top.items()])
-                forms.insert(0, [{(letter,): ONE}, top])
+        forms = [[array]]
+        for letter in dict.fromkeys(word[0] for word in array if word):
+            if len(self._inverted.get(letter, ())) > 1 and len(array) > 1:
+                others = {w: c for w, c in array.items() if w[:1] != (letter,)}
+                top = self.multiplied(self._inverted[letter], others)
+                for word in array.keys() - others:
+                    add_into(top, word[1:], array[word])
+                forms.insert(0, [{(letter,): self._one}, top])
         return forms
 
-    def _written(self, factors: list[Words], like: Term) -> Term:
+    def _spelt(self, array: Array) -> Summands:
+        if len(array) > _MOST_WORDS:
+            raise OutOfBudget("it multiplies out to too many terms")
+        return {self._factors(word): self.closed_form(c) for word, c in array.items()}
+
+    def _factors(self, word: Word) -> Product:
+        """Its letters as terms, with a column and a row as one."""
+        factors: list[Term] = []
+        for letter in word:
+            term, shape, _ = self.alphabet.letters[letter]
+            if shape == ROW:
+                term = make("outer", factors.pop(), term)
+            elif term.op == "transpose" and letter in self._inverted:
+                term = make("inv", self._sum(self._spelt(self._inverted[letter]), term))
+            factors.append(term)
+        return tuple(factors)
+
+    def _written(self, factors: list[Summands], like: Term) -> Term:
         if not all(factors):
             return zero_like(like)
         scale = ONE
-        run: Word = ()
-        written: list[Term] = []
-        for words in factors:
-            common, left, core, right = _common_factors(words)
-            scale, run = scale * common, run + left
+        runs: list[Product] = [()]
+        sums: list[list[Term]] = []
+        for summands in factors:
+            common, left, core, right = _common_factors(summands)
+            scale, runs[-1] = scale * common, runs[-1] + left
             if len(core) > 1:
-                written += [*_powers(self._cancelled(run)), self._sum(core, like)]
-                run = ()
-            run += right
-        written += _powers(self._cancelled(run))
+                sums.append([self._sum(core, like)])
+                runs.append(())
+            runs[-1] += right
+        written: list[Term] = []
+        for run, following in zip(runs, [*sums, []], strict=True):
+            cancelled = self.summands(times(*run)) if run else {(): ONE}
+            shorter, factor = next(iter(cancelled.items()), ((), ZERO))
+            scale, written = scale * factor, [*written, *_powers(shorter), *following]
         sign, size = self._writer.signed(factored(scale))
         return added([(sign, times(size, *(written or [_identity_like(like)])))])
 
-    def _sum(self, words: Words, like: Term) -> Term:
+    def _sum(self, words: Summands, like: Term) -> Term:
         if not words:
             return zero_like(like)
         longest = times(*max(words, key=len))
@@ -155,18 +138,7 @@ def _identity_like(matrix: Term) -> Term:
     return make("identity", matrix.type.sizes[0])
 
 
-def _scaled(words: Words, scale: Expr) -> Words:
-    return _gathered((word, c * scale) for word, c in words.items())
-
-
-def _gathered(pairs: Iterable[tuple[Word, Expr]]) -> Words:
-    total: Words = {}
-    for word, c in pairs:
-        total[word] = total.get(word, 0) + c
-    return {word: tidy(c) for word, c in total.items() if tidy(c) != 0}
-
-
-def _powers(word: Word) -> list[Term]:
+def _powers(word: Product) -> list[Term]:
     runs: list[tuple[Term, int]] = []
     for letter in word:
         repeated = bool(runs) and runs[-1][0] is letter
@@ -174,7 +146,7 @@ def _powers(word: Word) -> list[Term]:
     return [raised(t.args[0], -m) if t.op == "inv" else raised(t, m) for t, m in runs]
 
 
-def _common_factors(words: Words) -> tuple[Expr, Word, Words, Word]:
+def _common_factors(words: Summands) -> tuple[Expr, Product, Summands, Product]:
     """A scalar, a word, a sum and a word whose product is `words`."""
     first, scale = next(iter(words.items()))
     if len(words) == 1:

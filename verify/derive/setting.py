@@ -49,7 +49,10 @@ class Setting:
         self.region = Region(self.conditions, self.eigenvalue)
         self.write = Writer(self.region, self.eigenvalue)
         self._write_array = Writer(self.region, self.eigenvalue, as_matrix=True)
-        self.simplify = Simplifier(self.write, self.equal)
+
+    @cached_property
+    def simplify(self) -> Simplifier:
+        return Simplifier(self.write, self.equal)
 
     def assuming(self, *conditions: Term) -> "Setting":
         return Setting((*self.conditions, *conditions), self.taken)
@@ -66,7 +69,7 @@ class Setting:
     def mean_eigenvalue(self) -> Expr | None:
         """c, if the conditions say that diag(S) is c I."""
         diagonal = self.equal.get(make("diag", S))
-        words = self.simplify.words(diagonal) if diagonal else {}
+        words = self.simplify.summands(diagonal) if diagonal else {}
         return words[()] if list(words) == [()] else None
 
     def less_tangent(self, term: Expr) -> Expr | None:

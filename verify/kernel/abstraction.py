@@ -3,7 +3,7 @@
 from collections.abc import Hashable
 
 from verify.algebra.errors import require
-from verify.algebra.normal import Normaliser
+from verify.algebra.normal import UNKNOWNS, Normaliser
 from verify.algebra.polynomials import Ratio
 from verify.kernel import formulas
 from verify.kernel.formulas import NONZERO, SIGNS, ZERO, Formula, all_of, any_of, has_sign, junction
@@ -15,8 +15,8 @@ from verify.language.terms import compare
 class Translator(Normaliser):
     """A statement that is not about numbers becomes an atom that is zero exactly where it holds."""
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, unknowns: int = UNKNOWNS) -> None:
+        super().__init__(unknowns)
         self._formulas: dict[Term, Formula] = {}
 
     def formula(self, statement: Term) -> Formula:

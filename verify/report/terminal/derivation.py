@@ -68,6 +68,8 @@ def _finding(item: Checked, shared: Sequence[Term]) -> Iterator[str]:
     yield from _formula("then " if own else "", finding.statement, _NAMES)
     for position, letter in enumerate(item.abbreviations):
         yield from _formula("      " if position else "where ", _defined(letter), _NAMES)
+    if result.reach and (result.reach.exceptions or result.reach.sizes):
+        yield from paragraph(f"Proved, {result.scope}.")
     if result.refuted:
         yield from ["It is false at", *point_lines(result.refuted)]
 
