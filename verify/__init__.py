@@ -7,13 +7,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from verify.analysis.claims.check_on_data import check_on_data
-    from verify.analysis.fitting.fit import fit
-    from verify.analysis.shrinkage.factors import factors
-    from verify.analysis.simulation.simulate import simulate
-    from verify.api import check, papers, replay
-    from verify.checking.result import Interrupted, Result, Results
-    from verify.derive.api import derive
+    from verify.api.check_on_data import check_on_data
+    from verify.api.claims import check, papers, replay
+    from verify.api.derive import derive
+    from verify.api.factors import factors
+    from verify.api.fit import fit
+    from verify.api.results import Interrupted, Result, Results
+    from verify.api.simulate import simulate
     from verify.errors import InputError
 
 __all__ = [
@@ -32,13 +32,9 @@ __all__ = [
 ]
 
 _HOMES = {
-    **dict.fromkeys(("check", "papers", "replay"), "api"),
-    **dict.fromkeys(("Interrupted", "Result", "Results"), "checking.result"),
-    "factors": "analysis.shrinkage.factors",
-    "fit": "analysis.fitting.fit",
-    "simulate": "analysis.simulation.simulate",
-    "check_on_data": "analysis.claims.check_on_data",
-    "derive": "derive.api",
+    **dict.fromkeys(("check", "papers", "replay"), "api.claims"),
+    **dict.fromkeys(("Interrupted", "Result", "Results"), "api.results"),
+    **{name: f"api.{name}" for name in ("check_on_data", "derive", "factors", "fit", "simulate")},
     "InputError": "errors",
 }
 

@@ -90,10 +90,12 @@ class ClaimTest(pytest.Item):
         self._entries, self._position, self._settings = entries, position, settings
 
     def runtest(self) -> None:
+        from verify.api.results import Result, keeping_what_is_known
         from verify.checking.decide import decide
 
         entry = self._entries[self._position]
-        result = decide(entry, self._settings, self._entries)
+        with keeping_what_is_known():
+            result = Result.of(decide(entry, self._settings, self._entries))
         if not result.as_expected:
             headline = f"{result.verdict}, but expected {entry.expect}"
             pytest.fail(f"{headline}\n\n{result}", pytrace=False)

@@ -7,7 +7,7 @@ import time
 import pytest
 from typer.testing import CliRunner
 
-import verify.api
+import verify.api.claims
 from tests.checking.known import ALWAYS_OPEN, FALSE, FALSE_STEP, FILE, TRUE
 from verify.cli import app
 
@@ -116,7 +116,7 @@ def test_an_internal_fault_is_never_read_as_a_verdict(monkeypatch, fault):
     def broken(*arguments, **options):
         raise fault
 
-    monkeypatch.setattr(verify.api, "check", broken)
+    monkeypatch.setattr(verify.api.claims, "check", broken)
     finished = check(TRUE)
     assert (finished.exit_code, finished.stdout) == (4, "")
 

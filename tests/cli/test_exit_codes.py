@@ -9,7 +9,8 @@ import sys
 import pytest
 from typer.testing import CliRunner
 
-from verify import api, cli
+from verify import cli
+from verify.api import claims
 
 
 def failing(failure):
@@ -33,7 +34,7 @@ def failing(failure):
     ],
     ids=repr,
 )
-@pytest.mark.parametrize("place", [(api, "check"), (cli._Command, "parse_args")], ids=str)
+@pytest.mark.parametrize("place", [(claims, "check"), (cli._Command, "parse_args")], ids=str)
 def test_a_failure_in_the_work_or_in_reading_arguments(monkeypatch, place, failure, code):
     monkeypatch.setattr(*place, failing(failure))
     assert CliRunner().invoke(cli.app, ["check", "p > 0"]).exit_code == code

@@ -6,6 +6,7 @@ from functools import cache
 import pytest
 
 from tests.derive.examples import derived
+from verify.api.derive import Derivation
 from verify.derive.api import work_out
 from verify.derive.checker import check
 from verify.derive.findings import Finding, Note
@@ -47,7 +48,7 @@ def part_of(formula, where, rival="ols", title=None):
     outline = Outline(formula, where, (), [rival])
     tasks = list(outline.tasks())
     title = title or ("against OLS" if rival == "ols" else tasks[-1].title[0])
-    return work_out(outline, [task for task in tasks if task.title[0] == title], 120)
+    return Derivation.of(work_out(outline, [t for t in tasks if t.title[0] == title], 120))
 
 
 @cache

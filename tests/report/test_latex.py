@@ -8,7 +8,7 @@ import pytest
 import verify
 from tests.derive.examples import NAMED, derived
 from tests.report.tex import complaints, complaints_about, in_a_paper, needs_tex
-from verify.checking.result import Result
+from verify import Result
 from verify.derive.findings import Step
 from verify.language import Entry, parse_expression
 from verify.language.terms import BETA, OLS, compare

@@ -3,7 +3,7 @@ from fractions import Fraction
 import pytest
 
 import verify
-from verify.checking.result import Result
+from verify import Result
 from verify.exact import Point, evaluate, refute
 from verify.language import Entry, parse_expression
 from verify.report.counterexample import rounded

@@ -1,5 +1,6 @@
 """Limits hold for work that never looks at them."""
 
+import pkgutil
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -51,6 +52,18 @@ def test_a_loop_that_never_looks_at_the_clock_is_stopped_on_any_thread():
 
     with ThreadPoolExecutor(1) as pool:
         pool.submit(run).result()
+
+
+@pytest.mark.parametrize("part", ["evaluate", "search.screening", "not_yet_written"])
+def test_computation_is_stopped_wherever_it_is_put(part):
+    with pytest.raises(OutOfTime), time_limit(0):
+        careless("spin", f"verify.{part}.careless")()
+
+
+def test_the_parts_that_hold_state_exist_and_are_left_to_finish():
+    assert set(budget._STATEFUL) <= {part.name for part in pkgutil.iter_modules(verify.__path__)}
+    with time_limit(0):
+        careless("spin", "verify.runtime.checkpoint")(0.2)
 
 
 def test_an_inner_limit_ends_only_the_inner_work():

@@ -1,13 +1,10 @@
-"""What every numerical result has: a description of its data, and ways to be shown."""
+"""What numerical results share: a description of their data, and the files that it came from."""
 
-import os
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
 from verify.data.model import Model
-from verify.errors import InputError
-from verify.runtime.files import require_safe
 
 
 @dataclass(frozen=True)
@@ -31,43 +28,7 @@ class About:
         return asdict(self)
 
 
-class Shown:
-    """The report is imported only when a result is shown."""
-
-    def __repr__(self) -> str:
-        from verify.report.numbers.pages import page_of
-
-        return page_of(self).text()
-
-    def _repr_markdown_(self) -> str:
-        from verify.report.numbers.pages import page_of
-
-        return page_of(self).markdown()
-
-    def to_latex(self, *, fragment: bool = False) -> str:
-        from verify.report.numbers.pages import page_of
-
-        return page_of(self).latex_document(fragment=fragment)
-
-
-def plot_format(path: Path) -> str:
-    kind = path.suffix.lower().removeprefix(".")
-    if kind not in ("pdf", "png", "svg"):
-        raise InputError(f"{path}: a figure's name ends in .pdf, .png or .svg")
-    return kind
-
-
-@dataclass(frozen=True, repr=False)
-class Plotted(Shown):
+@dataclass(frozen=True)
+class FromFiles:
     sources: tuple[Path, ...] = field(default=(), kw_only=True, compare=False)
-    """The files that it was made from, which its figure must not overwrite."""
-
-    def plot(self, path: str | os.PathLike[str] | None = None) -> Any:
-        """A matplotlib figure, saved as PDF, PNG or SVG if a path is given."""
-        from verify.report.numbers.plots import figure_of, save
-
-        require_safe(None if path is None else Path(path), inputs=self.sources)
-        figure = figure_of(self)
-        if path is not None:
-            save(figure, Path(path))
-        return figure
+    """The files that a result was made from, which its figure must not overwrite."""

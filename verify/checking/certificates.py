@@ -58,7 +58,7 @@ class Replayed:
         return {**said, "verdict": None, "reason": self.objection, "stands": False}
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True)
 class Replay:
     """True only if every certificate stands."""
 
@@ -78,11 +78,6 @@ class Replay:
 
     def __bool__(self) -> bool:
         return self.stands
-
-    def __repr__(self) -> str:
-        from verify.report.terminal.many_results import replay_listing
-
-        return replay_listing(self)
 
 
 def read_certificates(path: Path) -> Any:

@@ -11,7 +11,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from verify.checking.reach import reach_of
-from verify.checking.result import FailedStep, Interrupted, Result
+from verify.checking.result import FailedStep, Result, Stopped
 from verify.checking.search_run import BRIEF_ROUNDS, EXACT_ROUNDS, Search, Tally
 from verify.checking.settings import Settings
 from verify.errors import InputError
@@ -78,7 +78,7 @@ class Inquiry:
         except KeyboardInterrupt:
             self._interrupted = not self.settled
             self._report("interrupted")
-            raise Interrupted(self.result) from None
+            raise Stopped(self.result) from None
         self._report("done")
         return self.result
 

@@ -32,9 +32,9 @@ def stated(claim: Claim) -> dict[str, Any]:
     return {"claim": claim.text, "for": claim.where, "let": list(claim.let)}
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True)
 class Result:
-    """True only if the claim is proved. It prints as a short note."""
+    """True only if the claim is proved."""
 
     entry: Entry
     proved: Proved | None = None
@@ -122,16 +122,8 @@ class Result:
         # Otherwise `assert verify.check(...)` would pass for a refuted claim.
         return self.verdict == "proved"
 
-    def __repr__(self) -> str:
-        from verify.report.terminal.one_result import note
 
-        return note(self)
-
-    def _repr_markdown_(self) -> str:
-        return Results((self,))._repr_markdown_()
-
-
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True)
 class Results(Sequence[Result]):
     """The results of one or more claim files, in order. Index by position or by name.
 
@@ -170,20 +162,10 @@ class Results(Sequence[Result]):
     def __bool__(self) -> bool:
         return self.as_expected
 
-    def __repr__(self) -> str:
-        from verify.report.terminal.many_results import listing
 
-        return listing(self)
+class Stopped(KeyboardInterrupt):
+    """Ctrl-C during the work on one claim, with its result so far."""
 
-    def _repr_markdown_(self) -> str:
-        from verify.report.latex.notebook import claims_markdown
-
-        return claims_markdown(self)
-
-
-class Interrupted(KeyboardInterrupt):
-    """Ctrl-C, with what was known by then."""
-
-    def __init__(self, known: Result | Results) -> None:
-        super().__init__(known)
-        self.known = known
+    def __init__(self, result: Result) -> None:
+        super().__init__(result)
+        self.result = result

@@ -64,7 +64,7 @@ def command(
     every claim meets its `expect`, and otherwise with 1. Bad input is 2.
     """
     if data is not None:
-        from verify.analysis.claims.check_on_data import check_on_data
+        from verify.api.check_on_data import check_on_data
 
         given = {
             "--seconds": seconds,
@@ -90,7 +90,7 @@ def command(
         flag = next(iter(data_options)).replace("_", "-")
         raise InputError(f"--{flag} says how to read data, so it needs --data")
 
-    from verify.api import check
+    from verify.api.claims import check
 
     run = partial(
         check,

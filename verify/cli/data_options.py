@@ -9,7 +9,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from verify.cli.output import print_json, print_text, progress
-from verify.runtime.files import files_among, require_safe, write_file
+from verify.runtime.files import files_among, plot_format, require_safe, write_file
 
 Data = Annotated[
     str | None,
@@ -100,8 +100,6 @@ def deliver(
     checkpoint: Path | None = None,
 ) -> Any:
     """Call `compute` with a progress line, print its result, and write the files asked for."""
-    from verify.analysis.results import plot_format
-
     require_safe(checkpoint, tex, plot, inputs=files_among(data))
     if plot:
         plot_format(plot)

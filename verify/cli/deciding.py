@@ -11,7 +11,7 @@ from typer import Option
 from verify.cli.output import print_json, print_text, print_verdicts, progress
 
 if TYPE_CHECKING:
-    from verify.checking.result import Result, Results
+    from verify.api.results import Result, Results
 
 Only = Annotated[
     str | None, Option("--only", metavar="search|prove", help="Only search, or only prove.")
@@ -34,7 +34,7 @@ _EXIT_CODES = {"proved": 0, "refuted": 1, "open": 3}
 
 def run_and_print(run: Callable[..., Result | Results], as_json: bool, saving: Path | None) -> int:
     """Call `run` with a progress line, print what it finds, even at Ctrl-C; give the exit code."""
-    from verify.checking.result import Interrupted, Result, Results
+    from verify.api.results import Interrupted, Result, Results
 
     def show(found: Result | Results) -> None:
         results = Results((found,)) if isinstance(found, Result) else found

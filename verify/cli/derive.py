@@ -25,7 +25,7 @@ def command(
     as_json: Json = False,
 ) -> None:
     """Derive and prove the moments, optimal parameters and dominance theorems of an estimator."""
-    from verify.derive.api import derive
+    from verify.api.derive import derive
 
     require_writable(tex)
     with progress() as show:

@@ -42,7 +42,7 @@ def command(
 
     With no --estimator it compares PLS, PCR and the ridge estimate that is as long as PLS.
     """
-    from verify.analysis.shrinkage.factors import factors
+    from verify.api.factors import factors
 
     run = partial(
         factors,

@@ -30,7 +30,7 @@ def command(
     A parameter is a number, a formula, a rule (HK, HKB, LW, d_opt, d_mm, d_CL) or a minimiser
     (k_mse, k_gcv, k_press over k >= 0; d_mse, d_gcv, d_press over all d).
     """
-    from verify.analysis.fitting.fit import fit
+    from verify.api.fit import fit
 
     options |= {"estimator": estimator or (), "let": let or (), "digits": digits, "press": press}
     deliver(partial(fit, data, **options), data, as_json, tex, fragment, plot)

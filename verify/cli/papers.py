@@ -31,7 +31,7 @@ def command(
 
     Exits with 0 if every verdict is as expected, and otherwise with 1.
     """
-    from verify.api import papers
+    from verify.api.claims import papers
 
     run = partial(
         papers,

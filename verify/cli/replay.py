@@ -20,7 +20,7 @@ def command(
 
     Exits with 0 if it stands and 1 if it does not.
     """
-    from verify.api import replay
+    from verify.api.claims import replay
 
     with progress():
         replayed = replay(file, seconds=seconds)

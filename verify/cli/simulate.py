@@ -49,7 +49,7 @@ def command(
 
     Every combination of the listed settings is run. Results depend on the seed, not on --jobs.
     """
-    from verify.analysis.simulation.simulate import simulate
+    from verify.api.simulate import simulate
 
     grid = {"n": n, "p": p, "rho": rho, "sigma2": variances, "beta0": beta0}
     options |= {name: ",".join(values) for name, values in grid.items() if values}

@@ -1,6 +1,6 @@
 """An estimator's theory from its formula. SymPy derives each result and the kernel proves it.
 
-The package is also the function `verify.derive`; see `verify.derive.api.derive`.
+The package is also the function `verify.derive`; see `verify.api.derive`.
 """
 
 import sys
@@ -11,9 +11,7 @@ from typing import Any
 class _Callable(ModuleType):
     # Importing any submodule binds the name `verify.derive` to this package.
     def __call__(self, *arguments: Any, **options: Any) -> Any:
-        from verify.derive.api import derive
-
-        return derive(*arguments, **options)
+        return sys.modules["verify"].__getattr__("derive")(*arguments, **options)
 
 
 sys.modules[__name__].__class__ = _Callable

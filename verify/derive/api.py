@@ -1,8 +1,8 @@
-"""`derive`: draft each part, and send each statement and each step to the checker."""
+"""Draft each part, and send each statement and each step to the checker."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 
-from verify.checking.settings import DEFAULT_SECONDS, Settings
+from verify.checking.settings import DEFAULT_SECONDS
 from verify.derive.checker import check
 from verify.derive.derivation import Derivation, Part, plain
 from verify.derive.estimator import NowhereDefined
@@ -12,25 +12,6 @@ from verify.derive.outline import Outline, Task
 from verify.derive.statements import written_out
 from verify.errors import InputError
 from verify.runtime.budget import OutOfBudget, time_limit
-
-
-def derive(
-    estimator: str,
-    where: str = "",
-    *,
-    let: str | Sequence[str] = (),
-    against: str | Sequence[str] = (),
-    seconds: float | None = None,
-    progress: Callable[[str], None] | None = None,
-) -> Derivation:
-    """Moments, optimal parameters, dominance theorems and known forms of an affine estimator.
-
-    It is compared with OLS, ridge, Liu and each of `against`. `seconds` limits each part.
-    """
-    limit = Settings(seconds=seconds).proof_seconds
-    lines, rivals = ((x,) if isinstance(x, str) else tuple(x) for x in (let, against))
-    outline = Outline(estimator, where, lines, rivals, limit)
-    return work_out(outline, outline.tasks(), limit, progress)
 
 
 def work_out(

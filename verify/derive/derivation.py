@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from verify.checking.result import Result, Results
+from verify.checking.result import Results
 from verify.derive.checker import Checked
 from verify.derive.findings import Note, Prose
 from verify.derive.statements import written_out
@@ -27,10 +27,8 @@ class Part:
         return tuple(c for c in first if all(c in others for others in rest))
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True)
 class Derivation:
-    """Index it by the name of a result, as in `derivation["bias2"]`."""
-
     request: Claim
     """The estimator as it was given, with its conditions and definitions."""
     estimator: Term
@@ -54,9 +52,6 @@ class Derivation:
         forms = (f.statement.args[1] for f in proved if f.name.startswith("same-as-"))
         return [repr(written_out(form)) for form in forms]
 
-    def __getitem__(self, name: str) -> Result:
-        return self.results[name]
-
     def to_json(self) -> dict[str, Any]:
         return {
             "estimator": self.request.text,
@@ -71,22 +66,6 @@ class Derivation:
                 if part.failure
             ],
         }
-
-    def latex(self, *, fragment: bool = False) -> str:
-        """A standalone document, or a fragment to `\\input`."""
-        from verify.report.latex.derivation import derivation_document
-
-        return derivation_document(self, fragment=fragment)
-
-    def __repr__(self) -> str:
-        from verify.report.terminal.derivation import derivation_note
-
-        return derivation_note(self)
-
-    def _repr_markdown_(self) -> str:
-        from verify.report.latex.notebook import derivation_markdown
-
-        return derivation_markdown(self)
 
 
 def plain(prose: Prose) -> str:

@@ -6,13 +6,13 @@ from functools import cached_property
 
 from verify.derive.closed_forms import NOISE, ZERO, Atom, Expr, factored, tidy, vanishes
 from verify.derive.coordinates import WHOLE, Block, NotSpectral, blocks_of
-from verify.derive.plain_terms import apply, plus, square, times, without_minus
+from verify.derive.plain_terms import apply, plus, square, times
 from verify.derive.setting import Piecewise, Setting
 from verify.derive.statements import written_out
 from verify.errors import InputError
 from verify.language.elaborate import builtin
 from verify.language.moments import linear_part
-from verify.language.rewrite import substitute
+from verify.language.rewrite import substitute, without_minus
 from verify.language.terms import BETA, MODEL, OLS, SIGMA2, S, Term, X, Y, make, subterms, zero_like
 from verify.language.typing_rules import REAL
 

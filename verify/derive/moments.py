@@ -6,8 +6,9 @@ from verify.derive.coordinates import WHOLE
 from verify.derive.estimator import Estimator
 from verify.derive.findings import Draft, Finding, Note, chain
 from verify.derive.lemmas import instance
-from verify.derive.plain_terms import plus, square, times, without_minus
+from verify.derive.plain_terms import plus, square, times
 from verify.language.elaborate import builtin
+from verify.language.rewrite import without_minus
 from verify.language.terms import (
     BETA,
     IDENTITY,

@@ -2,6 +2,7 @@
 
 from functools import reduce
 
+from verify.language.rewrite import without_minus
 from verify.language.terms import IDENTITY, OLS, S, Term, make, number, zero_like
 
 Signed = tuple[int, Term]
@@ -62,13 +63,3 @@ def plus(first: Term, second: Term) -> Term:
         return second if first.op == "zero" else first
     size = without_minus(second)
     return first + second if size is None else first - size
-
-
-def without_minus(term: Term) -> Term | None:
-    """Minus the term, if it begins with a minus sign."""
-    if term.op in ("mul", "matmul", "div"):
-        size = without_minus(term.args[0])
-        return size and make(term.op, size, term.args[1])
-    if term.op == "num" and term.value < 0:
-        return -term
-    return term.args[0] if term.op == "neg" else None

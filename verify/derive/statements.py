@@ -6,7 +6,7 @@ from contextlib import suppress
 from verify.errors import InputError
 from verify.language import Claim, Entry
 from verify.language.functions import labelled
-from verify.language.rewrite import fresh, transform
+from verify.language.rewrite import fresh, named_in, transform
 from verify.language.terms import BETA, MODEL, P, Term, compare, subterms
 
 
@@ -44,14 +44,6 @@ def _with_partial_slopes(body: Term, given: Sequence[Term]) -> tuple[Term, tuple
         return labelled(name, node, tied[node.args[2]], builtin=False)
 
     return transform(body, change), tuple(lines)
-
-
-def named_in(term: Term) -> frozenset[Term]:
-    """The variables in its text. `free` leaves out one that its value does not depend on."""
-    if term.op == "lambda":
-        return named_in(term.args[-1]).difference(term.args[:-1])
-    own = frozenset([term] if term.op == "var" else [])
-    return own.union(*map(named_in, term.args[term.op == "named" :]))
 
 
 def _declaration(variable: Term) -> str:

@@ -155,3 +155,21 @@ def _recursion_domain(function: Term) -> Term:
     if all(m < 0 for m in moves) and stops in ("==", "<", "<=") and step is not itself:
         return compare(index, ">=", bound) if stops == "==" else TRUE
     raise refusal
+
+
+def named_in(term: Term) -> frozenset[Term]:
+    """The variables in its text. `free` leaves out one that its value does not depend on."""
+    if term.op == "lambda":
+        return named_in(term.args[-1]).difference(term.args[:-1])
+    own = frozenset([term] if term.op == "var" else [])
+    return own.union(*map(named_in, term.args[term.op == "named" :]))
+
+
+def without_minus(term: Term) -> Term | None:
+    """Minus the term, if it begins with a minus sign."""
+    if term.op in ("mul", "matmul", "div"):
+        size = without_minus(term.args[0])
+        return size and make(term.op, size, term.args[1])
+    if term.op == "num" and term.value < 0:
+        return -term
+    return term.args[0] if term.op == "neg" else None

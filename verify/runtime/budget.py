@@ -21,14 +21,10 @@ MAX_GROWTH_BYTES = 1_500_000_000
 _TICK_SECONDS = 0.1
 # Processor time, so that work which only waits, or is starved by a busy machine, is left alone.
 _GRACE_SECONDS = 0.25
-# Pure computation, which holds no lock or file, and whose unfinished work is thrown away.
-_INTERRUPTIBLE = (
-    *(
-        f"verify.{part}."
-        for part in ("language", "exact", "algebra", "kernel", "search", "prove", "derive")
-    ),
-    *("verify.report.", "sympy.", "mpmath.", "numpy.", "scipy.", "fractions."),
-)
+# These hold locks, files, workers or results. The rest of verify is pure computation, as these
+# libraries are, and its unfinished work is thrown away.
+_STATEFUL = ("runtime", "data", "analysis", "checking", "api", "cli", "pytest_plugin")
+_PURE_LIBRARIES = ("sympy", "mpmath", "numpy", "scipy", "fractions")
 
 _deadline: ContextVar[float] = ContextVar("deadline", default=math.inf)
 
@@ -154,10 +150,15 @@ def _interrupt(thread: int, breach: type[OutOfBudget]) -> bool:
 
     modules = list(_modules_running(sys._current_frames().get(thread)))
     # A library that is stopped half imported stays broken.
-    if not modules or not modules[0].startswith(_INTERRUPTIBLE) or _is_importing(modules):
+    if not modules or not _is_pure(modules[0]) or _is_importing(modules):
         return False
     ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), ctypes.py_object(breach))
     return True
+
+
+def _is_pure(module: str) -> bool:
+    package, part, *_ = module.split(".")
+    return part not in _STATEFUL if package == "verify" else package in _PURE_LIBRARIES
 
 
 def _is_importing(modules: list[str]) -> bool:

@@ -86,3 +86,10 @@ def make_folder(path: str | Path) -> None:
         Path(path).mkdir(parents=True, exist_ok=True)
     except OSError as failure:
         raise InputError(f"{path}: this cannot be made a folder: {failure.strerror}") from None
+
+
+def plot_format(path: Path) -> str:
+    kind = path.suffix.lower().removeprefix(".")
+    if kind not in ("pdf", "png", "svg"):
+        raise InputError(f"{path}: a figure's name ends in .pdf, .png or .svg")
+    return kind

@@ -17,7 +17,7 @@ from verify.analysis.digits.precision import as_text, escalate, settle
 from verify.analysis.estimators.formulas import read
 from verify.analysis.estimators.minimise import logarithm
 from verify.analysis.inputs import DataOptions, evaluating, model_of
-from verify.analysis.results import About, Shown
+from verify.analysis.results import About
 from verify.analysis.samples import operations
 from verify.analysis.samples.ball_sample import BallSample
 from verify.analysis.samples.scope import Scope, scope_for
@@ -39,8 +39,8 @@ Case = dict[Term, Any]
 """A value for each variable: an integer, a Fraction, or the term that a condition equates it to."""
 
 
-@dataclass(frozen=True, repr=False)
-class DataCheck(Shown):
+@dataclass(frozen=True)
+class DataCheck:
     claim: str
     where: str
     about: About

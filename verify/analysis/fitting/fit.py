@@ -14,7 +14,7 @@ from verify.analysis.fitting.collinearity import Collinearity, worth_reporting
 from verify.analysis.fitting.paths import Path, paths
 from verify.analysis.inputs import DataOptions, evaluating, model_of
 from verify.analysis.limits import check_digits
-from verify.analysis.results import About, Plotted
+from verify.analysis.results import About, FromFiles
 from verify.analysis.samples.ball_sample import BallSample
 from verify.analysis.samples.scope import NO_VARIANCE, scope_for
 from verify.data.datasets import Progress
@@ -49,8 +49,8 @@ class Fit:
     press: Any = None
 
 
-@dataclass(frozen=True, repr=False)
-class Fits(Plotted):
+@dataclass(frozen=True)
+class Fits(FromFiles):
     """Numbers are mpmath's. Index it by an estimator as it was typed."""
 
     about: About

@@ -17,7 +17,7 @@ from verify.analysis.estimators.formulas import (
 )
 from verify.analysis.inputs import DataOptions, evaluating, model_of
 from verify.analysis.limits import check_digits
-from verify.analysis.results import About, Plotted
+from verify.analysis.results import About, FromFiles
 from verify.analysis.samples.ball_sample import BallSample
 from verify.analysis.shrinkage.directions import Given, Principal, Snr
 from verify.analysis.shrinkage.float_factors import float_table
@@ -34,8 +34,8 @@ _COMPARED = 8
 """The paper compares the estimators at 1 to 8 components."""
 
 
-@dataclass(frozen=True, repr=False)
-class Factors(Plotted):
+@dataclass(frozen=True)
+class Factors(FromFiles):
     """Numbers are mpmath's, or floats if they were asked for. The paper's 0/0 is nan."""
 
     about: About

@@ -20,7 +20,7 @@ from verify.analysis.estimators import criteria
 from verify.analysis.estimators.formulas import Estimator, as_tuple, read_estimators, within_rank
 from verify.analysis.inputs import DataOptions, evaluating
 from verify.analysis.limits import MAX_REPS, check_count
-from verify.analysis.results import Plotted
+from verify.analysis.results import FromFiles
 from verify.analysis.samples.ball_sample import BallSample
 from verify.analysis.samples.float_sample import Batch, FloatDesign
 from verify.analysis.samples.scope import SplitTie, scope_for
@@ -59,8 +59,8 @@ class Risk:
     """`bias2`, `var` and `mse` as mpmath numbers, if the estimator is affine in `ols`."""
 
 
-@dataclass(frozen=True, repr=False)
-class Simulation(Plotted):
+@dataclass(frozen=True)
+class Simulation(FromFiles):
     design: str
     scale: str
     scale_meaning: str

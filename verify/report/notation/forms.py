@@ -6,9 +6,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from verify.derive.plain_terms import without_minus
-from verify.derive.statements import named_in
 from verify.language.printer import ATOM, BINDING, CHOICE, POWER, PRODUCT, RELATION, SUM, is_chain
+from verify.language.rewrite import named_in, without_minus
 from verify.language.terms import BETA, MODEL, OLS, SIGMA2, P, S, Term, compare, make, number
 from verify.report.notation import numerals
 from verify.report.notation.grouping import End, Form, negative, product, scripted

@@ -7,7 +7,7 @@ from typing import Any
 from verify.analysis.claims.check_on_data import DIGITS, DataCheck
 from verify.analysis.digits.precision import as_text
 from verify.analysis.fitting.fit import LABELS, Fits
-from verify.analysis.results import About, Shown
+from verify.analysis.results import About
 from verify.analysis.shrinkage.factors import Factors
 from verify.analysis.simulation.simulate import Risk, Simulation
 from verify.report.numbers.tables import Code, Figure, Page, Table, figure
@@ -19,7 +19,7 @@ _MOST_FAILURES = 20
 _MOST_ABOVE_RISKS = 12
 
 
-def page_of(result: Shown) -> Page:
+def page_of(result: object) -> Page:
     match result:
         case Factors():
             return _factors(result)

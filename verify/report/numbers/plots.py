@@ -15,11 +15,10 @@ from matplotlib.ticker import MaxNLocator
 
 from verify.analysis.fitting import paths
 from verify.analysis.fitting.fit import Fits
-from verify.analysis.results import Plotted, plot_format
 from verify.analysis.shrinkage.factors import Factors
 from verify.analysis.simulation.simulate import Simulation
 from verify.report.prose import one_line
-from verify.runtime.files import write_file
+from verify.runtime.files import plot_format, write_file
 
 # Okabe and Ito's colours, which stay distinct for colour-blind readers.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
@@ -31,7 +30,7 @@ _MOST_EVENLY_SPACED = 30
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
-def figure_of(result: Plotted) -> Figure:
+def figure_of(result: object) -> Figure:
     match result:
         case Factors():
             return factor_figure(result)

@@ -8,10 +8,10 @@ from concurrent.futures import Executor
 from pathlib import Path
 from typing import Any
 
+from verify.api.results import Interrupted, Replay, Result, Results
 from verify.checking import certificates
 from verify.checking.batch import Batch, Progress, Task
 from verify.checking.journal import open_journal
-from verify.checking.result import Interrupted, Result, Results
 from verify.checking.settings import Settings
 from verify.errors import InputError
 from verify.language import ClaimFile, Entry, read_claim_file
@@ -121,12 +121,12 @@ def papers(
 
 def replay(
     certificate: str | os.PathLike[str] | Mapping[str, Any], *, seconds: float | None = None
-) -> certificates.Replay:
+) -> Replay:
     """Check a saved proof or counterexample, or a file of them, with no search."""
     limit = Settings(certificates.REPLAY_SECONDS if seconds is None else seconds).proof_seconds
     if isinstance(certificate, str | os.PathLike):
-        return certificates.replay_all(certificates.read_certificates(Path(certificate)), limit)
-    return certificates.replay_all(certificate, limit)
+        certificate = certificates.read_certificates(Path(certificate))
+    return Replay.of(certificates.replay_all(certificate, limit))
 
 
 def _report_files(folder: Path, *others: str | Path | None) -> list[Path]:
@@ -176,7 +176,7 @@ def _run(
 ) -> Results:
     with open_journal(checkpoint, settings) as journal:
         batch = Batch(settings, workers, journal, progress or (lambda status: None))
-        results = batch.run(tasks, files)
+        results = Results.of(batch.run(tasks, files))
     if certificate is not None and (text := certificates.certificate_file(results)):
         write_file(certificate, text)
     if batch.interrupted:

@@ -1,0 +1,66 @@
+"""`verify.derive`."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from verify.api.printable import recast
+from verify.api.results import Result, Results, keeping_what_is_known
+from verify.checking.settings import Settings
+from verify.derive import derivation as plain
+from verify.derive.api import work_out
+from verify.derive.outline import Outline
+
+
+class Derivation(plain.Derivation):
+    """Index it by the name of a result, as in `derivation["bias2"]`."""
+
+    @classmethod
+    def of(cls, derivation: plain.Derivation) -> "Derivation":
+        def printable(part: plain.Part) -> plain.Part:
+            checked = (replace(item, result=Result.of(item.result)) for item in part.checked)
+            return replace(part, checked=tuple(checked))
+
+        return recast(derivation, cls, parts=tuple(map(printable, derivation.parts)))
+
+    @property
+    def results(self) -> Results:
+        return recast(super().results, Results)
+
+    def __getitem__(self, name: str) -> Result:
+        return self.results[name]
+
+    def latex(self, *, fragment: bool = False) -> str:
+        """A standalone document, or a fragment to `\\input`."""
+        from verify.report.latex.derivation import derivation_document
+
+        return derivation_document(self, fragment=fragment)
+
+    def __repr__(self) -> str:
+        from verify.report.terminal.derivation import derivation_note
+
+        return derivation_note(self)
+
+    def _repr_markdown_(self) -> str:
+        from verify.report.latex.notebook import derivation_markdown
+
+        return derivation_markdown(self)
+
+
+def derive(
+    estimator: str,
+    where: str = "",
+    *,
+    let: str | Sequence[str] = (),
+    against: str | Sequence[str] = (),
+    seconds: float | None = None,
+    progress: Callable[[str], None] | None = None,
+) -> Derivation:
+    """Moments, optimal parameters, dominance theorems and known forms of an affine estimator.
+
+    It is compared with OLS, ridge, Liu and each of `against`. `seconds` limits each part.
+    """
+    limit = Settings(seconds=seconds).proof_seconds
+    lines, rivals = ((x,) if isinstance(x, str) else tuple(x) for x in (let, against))
+    outline = Outline(estimator, where, lines, rivals, limit)
+    with keeping_what_is_known():
+        return Derivation.of(work_out(outline, outline.tasks(), limit, progress))
