@@ -55,7 +55,7 @@ def test_only_prove_refutes_nothing():
 
 
 @pytest.mark.parametrize("only", [None, "prove"])
-@pytest.mark.parametrize("claim", [("k > 0", "k > 1, k < 0"), ("1/(p - p) == 1/(p - p)", "")])
+@pytest.mark.parametrize("claim", [("k > 0", "k > 1, k < 0"), ("1/(sigma2 - sigma2) == 1", "")])
 def test_with_no_witness_a_claim_is_open(claim, only):
     result = verify.check(*claim, only=only, seconds=0.3)
     assert (result.verdict, result.proved_up_to) == ("open", None)

@@ -83,7 +83,7 @@ def test_the_verdicts_own_line_says_how_far_it_reaches(text, where, scope, tmp_p
         ("implies(k == 3, 1/(k - 3) == 5)", "k in Real"),
         ("implies(k != 0, sqrt(k) + sqrt(-k) == 7)", "k in Real"),
         ("k > 0 or trace(inv(0*S)) == 1", "k in Real"),
-        (f"any(lam(i)/(lam(i) - lam(p)) < 0 {EACH})", ""),
+        (f"any(lam(i)/(lam(i) - lam(p)) > 1 {EACH})", ""),
     ],
 )
 def test_no_verdict_rests_on_an_assumption_that_never_holds(text, where):
@@ -101,6 +101,22 @@ def test_a_result_names_its_integers_its_sizes_and_its_errors():
     assert record["variables"] == {"q": "Integer", "V": "Matrix(n, n)"}
     assert "cov(y) == sigma2*I" in record["errors"]
     for shown in (result, verify.Results((result,))):
-        assert "uncorrelated, and of equal variance" in repr(shown)
+        assert "uncorrelated, with mean 0 and equal variance" in repr(shown)
     assert check("slope(0) < 0", let="slope(k) = diff(var(ridge(k)), k)").errors
     assert check("trace(S) > 0").errors is None
+
+
+@pytest.mark.parametrize(
+    ("text", "where", "typeset"),
+    [
+        ("norm2([1, 0], S) > 0", "", ["for $p = 2$}", "For $p = 2$, for all data"]),
+        ("sqrt(d)**2 == d", "d in Real", ["defined only", r"assumed that $d \ge 0$"]),
+        ("ridge(k) == inv(S + k*I) @ s", "k in Real", [r"assumed that $\det(S + kI) \ne 0$"]),
+        ("norm2(ols) >= sqrt(-norm2(ols))", "", ["defined only in special cases"]),
+        ("var(ols) < sigma2", "", ["The errors are taken to be uncorrelated"]),
+    ],
+)
+def test_latex_says_the_same(text, where, typeset, tmp_path):
+    check(text, where, tex=tmp_path / "o.tex")
+    written = (tmp_path / "o.tex").read_text().replace(r"\allowbreak ", "")
+    assert [part for part in typeset if part not in written] == []

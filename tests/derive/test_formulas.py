@@ -9,9 +9,9 @@ from tests.derive.points import witnesses
 from verify.derive.outline import Outline
 from verify.derive.statements import as_entry
 from verify.language import prelude
-from verify.language.elaborate import builtin
-from verify.language.rewrite import expand, substitute
+from verify.language.syntax.elaborate import builtin
 from verify.language.terms import compare
+from verify.language.terms.rewrite import expand, substitute
 
 FACTORS = ("S", "S + I", "S + k*I", "S - k*I", "S + k*d*I", "2*S + d*I", "S**2 + k*S + d*I")
 

@@ -13,7 +13,7 @@ from tests.fuzz.caps import capped
 from verify.errors import InputError
 from verify.exact import Point, witness
 from verify.language import parse_claim, read_claim_file
-from verify.language.definitions import builtin_names
+from verify.language.syntax.definitions import builtin_names
 from verify.runtime.budget import OutOfBudget, time_limit
 
 SAMPLE = (Path(__file__).parents[1] / "claims.toml").read_text(encoding="utf-8")

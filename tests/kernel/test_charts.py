@@ -17,8 +17,7 @@ from verify.kernel.charts.translation import Translation
 from verify.kernel.charts.unknowns import Unknowns
 from verify.kernel.formulas import NEGATIVE, ZERO
 from verify.language import parse_claim
-from verify.language.terms import BETA, SIGMA2, N, X, Y
-from verify.language.typing_rules import INT
+from verify.language.terms import BETA, INT, SIGMA2, N, X, Y
 from verify.prove.signs.sample_points import holds, value_at
 
 ROOM = 48

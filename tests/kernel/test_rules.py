@@ -13,8 +13,8 @@ from verify.kernel import Rejected
 from verify.kernel.abstraction import Translator
 from verify.kernel.axioms import AXIOMS
 from verify.language import parse_expression
-from verify.language.domain import OPAQUE
-from verify.language.rewrite import expand
+from verify.language.operators.naming import OPAQUE
+from verify.language.terms.rewrite import expand
 
 WHERE = "k > 0, c in Real, i in Integer, q in Integer, x in Vector, A in Matrix(p, p)"
 LET = "f(j) = c if j <= 0 else j*f(j - 1) + k"

@@ -148,6 +148,7 @@ def test_a_real_variable_is_not_made_an_integer_by_a_recursion():
         ("diff(mse(liu2003(k, d)), d) == 0", "k > 0, d == -k*sigma2/norm2(beta)", ()),
         ("diff(diff(k*k*d, k), k) > 0", "d > 0, diff(k*k*d, k) == 1", ()),
         ("diff(k*d, k) == d", "0 < d < k", ()),
+        ("partial(k*d, k) == d", "d == 2*k", ()),
         (RISK, "0 < k < lam(p), norm2(ols, S) > 1, qstar == p", ()),
         ("k**r*lam(r) > 0 and k²·k ≥ 1e−3", "k > 0, r >= 1", ()),
     ],

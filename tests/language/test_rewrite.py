@@ -8,10 +8,9 @@ import pytest
 
 from verify.exact import Point, evaluate
 from verify.language import parse_claim, parse_expression, read_claim_file
-from verify.language.elaborate import builtin
-from verify.language.rewrite import expand, substitute, unfold
-from verify.language.terms import BETA, OLS, S, make, number, subterms, variable
-from verify.language.typing_rules import IllFormed
+from verify.language.syntax.elaborate import builtin
+from verify.language.terms import BETA, OLS, IllFormed, S, make, number, subterms, variable
+from verify.language.terms.rewrite import expand, substitute, unfold
 
 WHERE = "i in Integer, j in Integer, i1 in Integer, k in Real, d in Real, x in Vector"
 VALUES = {"S": [[4, 0], [0, 1]], "ols": [1, 2], "beta": [3, -1], "sigma2": 2, "x": [1, 1]}

@@ -10,9 +10,8 @@ from itertools import product
 from verify.errors import InputError
 from verify.exact import Point, Surd, Undefined, evaluate
 from verify.language import parse_expression
-from verify.language.elaborate import builtin
-from verify.language.operators import identity_at
-from verify.language.terms import P, compare, make, over, variable
+from verify.language.syntax.elaborate import builtin
+from verify.language.terms import P, compare, identity_at, make, over, variable
 from verify.report.counterexample import rounded
 from verify.report.latex.notation import flat, formula
 from verify.report.terminal.formulas import as_text

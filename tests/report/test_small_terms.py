@@ -9,7 +9,7 @@ from itertools import chain
 
 from tests.report.small_terms import ambiguities, as_seen, families, read, shared_looks, values
 from verify.language import typing_rules
-from verify.language.printer import BINDING
+from verify.language.operators import BINDING
 from verify.language.terms import subterms
 from verify.report.notation.forms import NOTATION
 from verify.report.notation.symbols import one_notation

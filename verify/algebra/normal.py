@@ -28,11 +28,10 @@ from verify.algebra.words import (
     mapped,
 )
 from verify.language import Term
-from verify.language.domain import invertible
 from verify.language.limits import MAX_EXPONENT
-from verify.language.rewrite import substitute, transform
-from verify.language.terms import N, P, S, make, number, subterms, variable
-from verify.language.typing_rules import INT
+from verify.language.operators.requirements import invertible
+from verify.language.terms import INT, N, P, S, make, number, subterms, variable
+from verify.language.terms.rewrite import substitute, transform
 from verify.runtime.budget import OutOfBudget, check_time
 
 UNKNOWNS = 256

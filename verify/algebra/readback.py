@@ -7,8 +7,7 @@ from verify.algebra.normal import Normaliser
 from verify.algebra.polynomials import Ratio, Raw, coefficients
 from verify.algebra.words import COLUMN, MATRIX, ROW, Array, Word
 from verify.language import Term
-from verify.language.derivative import times
-from verify.language.terms import make, number, zero_like
+from verify.language.terms import make, number, times, zero_like
 
 Factor = tuple[Term, int]
 """A term, and whether it stands as a matrix, a column or a row."""

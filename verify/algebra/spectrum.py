@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from verify.algebra.provisos import both, in_range
 from verify.language import Term
-from verify.language.domain import invertible, power_exists
-from verify.language.rewrite import substitute
+from verify.language.operators.requirements import invertible, power_exists
 from verify.language.terms import TRUE, P, S, make, number
+from verify.language.terms.rewrite import substitute
 
 
 class Eigenvalue(NamedTuple):

@@ -15,8 +15,8 @@ from verify.analysis.samples.scope import needs_columns
 from verify.data.datasets import Canonical, Dataset
 from verify.data.model import Convention
 from verify.evaluate.arithmetic import Balls
+from verify.language.operators import RANGED
 from verify.language.terms import N, P, S, Term, X, Y, subterms
-from verify.language.typing_rules import RANGED
 
 _CHOOSING = ("if", "guard", "and", "or", "implies", "call", *RANGED)
 _NOT_BY_DEFINITION = ("pls", "pcr", "snr", "alpha")

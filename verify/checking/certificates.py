@@ -144,7 +144,7 @@ def _replay_proof(entry: Entry, certificate: dict[str, Any]) -> Replayed:
         proof = kernel.replay({**certificate, "let": list(entry.let)})
     except kernel.Rejected as objection:
         return Replayed(entry, objection=str(objection))
-    reach = reach_of(proof)
+    reach = reach_of(proof.witness)
     if reach.objection:
         return Replayed(entry, objection=reach.objection)
     if isinstance(proof, kernel.Proved):

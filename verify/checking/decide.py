@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from verify.checking.reach import reach_of
+from verify.checking.reach import Reach, reach_of
 from verify.checking.result import FailedStep, Result, Stopped
 from verify.checking.search_run import BRIEF_ROUNDS, EXACT_ROUNDS, Search, Tally
 from verify.checking.settings import Settings
@@ -59,6 +59,7 @@ class Inquiry:
         self.proved: Proved | None = None
         self.bounded: ProvedUpTo | None = None
         self.refuted: Refuted | None = None
+        self.reach: Reach | None = None
         self._earlier, self._watch = earlier, watch
         self._search = Search(entry.claim, settings, workers or Workers(), self.tally)
         self._witness: Witness | None = None
@@ -86,6 +87,7 @@ class Inquiry:
         with suppress(OutOfBudget), time_limit(self.settings.total_seconds):
             try:
                 self._stages()
+                self._find_reach()
             finally:
                 self._outgrew_memory = outgrew_memory()
         self._refuse_contradiction()
@@ -237,6 +239,7 @@ class Inquiry:
             p = proof.p
             if not self.bounded or p > self.bounded.p:
                 self.bounded = proof
+                self._find_reach()
             if not settings.cases:
                 # A proof cannot be paused, and the next may take several times as long as all
                 # before it, so the search keeps ahead.
@@ -252,6 +255,11 @@ class Inquiry:
     def _search_seconds(self) -> float:
         return _SEARCH_SHARE * self.settings.total_seconds
 
+    def _find_reach(self) -> None:
+        proof = self.proved or self.bounded
+        if proof and not self.reach:
+            self.reach = reach_of(proof.witness)
+
     def _refuse_contradiction(self) -> None:
         false_at = self.refuted.point.p if self.refuted else math.inf
         if self.refuted and (self.proved or (self.bounded and self.bounded.p >= false_at)):
@@ -265,8 +273,10 @@ class Inquiry:
 
     @property
     def result(self) -> Result:
-        proof = None if self.refuted else self.proved or self.bounded
-        reach = reach_of(proof) if proof else None
+        reach, proof = None, self.proved or self.bounded
+        if proof and not self.refuted:
+            with time_limit(_EASY_SECONDS):  # for a proof that came at the last moment
+                reach = self.reach or reach_of(proof.witness)
         objection = reach.objection if reach else None
         return Result(
             self.entry,

@@ -53,6 +53,6 @@ def resume(inquiry: Inquiry, record: Any) -> None:
                 tally.rounds, tally.cases, tally.seconds = rounds, cases, searching
                 inquiry.seconds_spent = spent
                 inquiry.proved, inquiry.refuted = known.proved, known.refuted
-                inquiry.bounded = known.bounded
+                inquiry.bounded, inquiry.reach = known.bounded, known.reach
                 return
     raise InputError(f"the checkpoint's record of {inquiry.entry.name} is damaged; delete the file")

@@ -3,27 +3,26 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cache, cached_property
 from random import Random
-from typing import TYPE_CHECKING
 
 from verify.exact import Scope, Witness
 from verify.language import Claim, Term
-from verify.language.assumptions import Assumption, known_in
-from verify.language.linear import follows, impossible, is_linear_in_integers, positive
-from verify.language.sizes import fixed_sizes
+from verify.language.definedness.assumptions import Assumption
+from verify.language.definedness.consequences import (
+    impossible,
+    is_linear_in_integers,
+)
+from verify.language.definedness.sizes import fixed_sizes
 from verify.language.terms import QSTAR, TRUE, P, compare, conjuncts, make
-from verify.runtime.budget import OutOfBudget, check_time, time_limit
+from verify.runtime.budget import OutOfBudget, check_time
 from verify.search import find_witness
 from verify.search.points.candidate import UNUSABLE
 from verify.search.problem import problem_of
 from verify.search.sampling.exact_trials import trial
 
-if TYPE_CHECKING:
-    from verify.kernel import Proved, ProvedUpTo
-
-_SECONDS = 1.0
 _DIMENSIONS, _POINTS_AT_EACH, _TRIES_AT_EACH = 4, 3, 12
 _FULL_KRYLOV_SPACE = compare(QSTAR, "==", P)
 
@@ -68,51 +67,64 @@ class Reach:
         return f"for {self.dimensions}{self.exceptions}"
 
 
-@lru_cache(maxsize=4)
-def reach_of(proof: Proved | ProvedUpTo) -> Reach:
-    """It depends on the claim and the witness alone, so a replay gives what the check gave."""
-    claim = proof.claim
-    sizes = fixed_sizes(claim.conditions, claim.body)
-    doubtful = tuple(each for each in claim.assumptions if each.statement not in sizes)
-    survey = _Survey(claim, sizes)
-    try:
-        with time_limit(_SECONDS):
-            only_where = tuple(filter(survey.may_exclude, doubtful))
-            special = bool(only_where and survey.outcomes) and all(survey.outcomes)
-            never = (each for each in claim.assumptions if _is_never_met(each, proof.witness))
-            found = Reach(sizes, only_where, special, next(never, None))
+def reach_of(witness: Witness) -> Reach:
+    """It depends on the claim and the point alone, so a replay gives what the check gave.
+
+    What cannot be looked into within the time limit is counted as a limit of the verdict.
+    """
+    claim = witness.claim
+    survey = _Survey(witness)
+    doubtful = [each for each in claim.provisos if each.statement not in survey.sizes]
+    reach = Reach(survey.sizes, tuple(doubtful))
+    with suppress(OutOfBudget):
+        only_where = tuple(filter(survey.may_exclude, doubtful))
+        special = bool(only_where and survey.outcomes) and all(survey.outcomes)
+        never_met = next(filter(survey.is_never_met, claim.provisos), None)
+        if doubtful:
             check_time()
-    except OutOfBudget:
-        return Reach(sizes, doubtful)
-    return found
+        reach = Reach(survey.sizes, only_where, special, never_met)
+    return reach
 
 
 class _Survey:
-    def __init__(self, claim: Claim, sizes: tuple[Term, ...]) -> None:
-        self._claim, self._sizes = claim, sizes
-        stated = (*(part for each in claim.conditions for part in conjuncts(each)), *sizes)
-        ordinary = (*stated, _FULL_KRYLOV_SPACE)
-        self._known = stated if impossible(ordinary) else ordinary
+    def __init__(self, witness: Witness) -> None:
+        self._claim = claim = witness.claim
+        self._at_witness = Scope(witness.point)
+        self.sizes = fixed_sizes(claim.conditions, claim.body)
+        self._stated = (*(c for each in claim.conditions for c in conjuncts(each)), *self.sizes)
+        self._is_met = cache(self._find_point)
 
     def may_exclude(self, assumption: Assumption) -> bool:
         """An inequality may, unless it is seen to hold. A divisor may, if it is seen to vanish."""
-        known = (*self._known, *known_in(assumption.context))
-        statement, matrix = assumption.statement, assumption.regular_matrix
-        if follows(statement, known) or (matrix and positive(matrix, known)):
+        ordinary = (*self._stated, _FULL_KRYLOV_SPACE)
+        if assumption.plainly_holds(self._stated if impossible(ordinary) else ordinary):
             return False
-        if is_linear_in_integers(statement):
+        if is_linear_in_integers(assumption.statement):
             return True
         if assumption.is_regularity:
-            evident = statement.value == "!=" and positive(statement.args[0], known)
-            return not evident and assumption in self.outcomes
-        from verify.prove import holds_throughout  # a claim that is refuted needs no prover
+            return assumption in self.outcomes
+        from verify.prove import holds_throughout  # slow to load, and seldom needed
 
         return not holds_throughout(self._about(assumption), assumption.formula)
+
+    def is_never_met(self, assumption: Assumption) -> bool:
+        """The witness defines the claim, but perhaps by going round a part that never is."""
+        reached, formula = conjuncts(assumption.reached), assumption.formula
+        if not reached or all(_truth(self._at_witness, part) for part in (*reached, formula)):
+            return False
+        if not self._is_met(TRUE, *reached) or self._is_met(self._claim.body, *reached, formula):
+            return False
+        return assumption.is_recursion or self._is_met(TRUE, *reached, make("not", formula))
+
+    def _find_point(self, body: Term, *more: Term) -> bool:
+        """Whether one is found that defines the body, and meets the conditions and these too."""
+        wanted = replace(self._claim, conditions=(*self._claim.conditions, *more), body=body)
+        return find_witness(wanted, briefly=True) is not None
 
     def _about(self, assumption: Assumption) -> Claim:
         """The claim with no body, and without any condition that itself assumes this."""
         kept = (c for c in self._claim.conditions if assumption not in self._made_by(c))
-        return replace(self._claim, conditions=(*kept, *self._sizes), body=TRUE)
+        return replace(self._claim, conditions=(*kept, *self.sizes), body=TRUE)
 
     def _made_by(self, statement: Term) -> tuple[Assumption, ...]:
         return replace(self._claim, conditions=(), body=statement).assumptions
@@ -150,18 +162,3 @@ def _truth(scope: Scope, statement: Term) -> bool | None:
         return bool(scope.raw(statement))
     except UNUSABLE:
         return None
-
-
-def _is_never_met(assumption: Assumption, witness: Witness) -> bool:
-    """The witness defines the claim, but may do so by going round a part that is never defined."""
-    claim, formula = witness.claim, assumption.formula
-    met = (*conjuncts(assumption.reached), formula)
-    scope = Scope(witness.point)
-    if not assumption.context or all(_truth(scope, part) for part in met):
-        return False
-    if find_witness(replace(claim, conditions=(*claim.conditions, *met)), briefly=True):
-        return False
-    failing = (*claim.conditions, *met[:-1])
-    if not assumption.is_recursion:
-        failing += (make("not", formula),)
-    return bool(find_witness(replace(claim, conditions=failing, body=TRUE), briefly=True))

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any, overload
 from verify.checking.reach import Reach
 from verify.exact import Refuted
 from verify.language import Claim, ClaimFile, Entry
+from verify.language.calculus.moments import ERRORS
 from verify.language.claims import declared_as
-from verify.language.moments import ERRORS
 
 if TYPE_CHECKING:
     from verify.kernel import Proved, ProvedUpTo

@@ -109,7 +109,7 @@ def _decide(entry: Entry, earlier: Sequence[Entry], point: Point | None) -> Resu
         known = witness(entry.claim, point) if point else find_witness(entry.claim)
         if known and known.holds:
             attempt = prove_every_p(entry, known, earlier=earlier, theorems=False)
-            if attempt.proved and not (reach := reach_of(attempt.proved)).objection:
+            if attempt.proved and not (reach := reach_of(attempt.proved.witness)).objection:
                 return Result(entry, attempt.proved, reach=reach)
     search = decide(entry, Settings(seconds, only="search", cases=_CASES))
     return (

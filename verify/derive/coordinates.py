@@ -13,9 +13,8 @@ from verify.algebra.spectrum import coordinate, is_filter
 from verify.derive.closed_forms import Atom, Expr
 from verify.derive.expansion import Expansion
 from verify.derive.known_signs import Region
-from verify.language.rewrite import apply, transform
-from verify.language.terms import OLS, P, Term, Y, compare, make, number, over, subterms
-from verify.language.typing_rules import same_size
+from verify.language.terms import OLS, P, Term, Y, compare, make, number, over, same_size, subterms
+from verify.language.terms.rewrite import apply, transform
 
 FIRST, PAST_LAST = number(1), P + 1
 

@@ -13,9 +13,10 @@ from verify.derive.lemmas import instance
 from verify.derive.plain_terms import plus, square
 from verify.derive.semidefinite import semidefinite_criterion
 from verify.derive.setting import Piecewise, Setting
-from verify.language.elaborate import builtin
+from verify.language.syntax.elaborate import builtin
 from verify.language.terms import (
     BETA,
+    REAL,
     SIGMA2,
     S,
     Term,
@@ -24,7 +25,6 @@ from verify.language.terms import (
     make,
     number,
 )
-from verify.language.typing_rules import REAL
 
 _RANK_ONE = say("the rank-one lemma")
 _SIGNS = say("the sign of each term")

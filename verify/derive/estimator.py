@@ -10,11 +10,23 @@ from verify.derive.plain_terms import apply, plus, square, times
 from verify.derive.setting import Piecewise, Setting
 from verify.derive.statements import written_out
 from verify.errors import InputError
-from verify.language.elaborate import builtin
-from verify.language.moments import linear_part
-from verify.language.rewrite import substitute, without_minus
-from verify.language.terms import BETA, MODEL, OLS, SIGMA2, S, Term, X, Y, make, subterms, zero_like
-from verify.language.typing_rules import REAL
+from verify.language.calculus.moments import linear_part
+from verify.language.syntax.elaborate import builtin
+from verify.language.terms import (
+    BETA,
+    MODEL,
+    OLS,
+    REAL,
+    SIGMA2,
+    S,
+    Term,
+    X,
+    Y,
+    make,
+    subterms,
+    zero_like,
+)
+from verify.language.terms.rewrite import substitute, without_minus
 
 
 class NowhereDefined(InputError):

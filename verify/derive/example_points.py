@@ -13,9 +13,8 @@ from verify.derive.statements import as_entry, stated_conditions
 from verify.exact import InvalidPoint, Point, witness
 from verify.exact.points import Value
 from verify.language import Claim, Entry, Term
-from verify.language.elaborate import builtin
-from verify.language.terms import BETA, SIGMA2, N, P, S, compare, conjuncts, make, subterms
-from verify.language.typing_rules import INT
+from verify.language.syntax.elaborate import builtin
+from verify.language.terms import BETA, INT, SIGMA2, N, P, S, compare, conjuncts, make, subterms
 from verify.runtime.budget import check_time
 from verify.search import find_witness
 

@@ -24,8 +24,8 @@ from verify.derive.inequalities import below_noise, positive
 from verify.derive.lemmas import instance
 from verify.derive.moments import equation
 from verify.derive.setting import Setting
-from verify.language.elaborate import builtin
-from verify.language.terms import BETA, OLS, Term, compare, make
+from verify.language.syntax.elaborate import builtin
+from verify.language.terms import BETA, MODEL, OLS, Term, compare, make
 
 
 def slopes(estimator: Estimator) -> Draft:
@@ -95,7 +95,9 @@ class _OlsPoint:
         return at(expr, {self.parameter: self.value})
 
     def _slope_of(self, quantity: Term) -> Term:
-        return builtin("diff", quantity, self.parameter.term)
+        # The value at OLS may be given by another parameter, which stays where it is.
+        is_tied = not self.here.args[1].free <= set(MODEL)
+        return builtin("partial" if is_tied else "diff", quantity, self.parameter.term)
 
     def slopes(self) -> Iterator[Finding]:
         given, free = (*self.free.conditions, self.here), self.free

@@ -9,8 +9,8 @@ from collections.abc import Hashable
 from verify.algebra.normal import Normaliser
 from verify.algebra.polynomials import Ratio
 from verify.derive.closed_forms import Atom, Expr, as_product
-from verify.language.rewrite import transform
 from verify.language.terms import Term
+from verify.language.terms.rewrite import transform
 
 FEW_UNKNOWNS = 64
 

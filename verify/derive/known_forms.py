@@ -14,9 +14,9 @@ from verify.derive.estimator import Estimator
 from verify.derive.findings import Draft, Finding, Note, chain
 from verify.errors import InputError
 from verify.language import prelude
-from verify.language.definitions import builtin_definitions
-from verify.language.elaborate import builtin
-from verify.language.moments import linear_part
+from verify.language.calculus.moments import linear_part
+from verify.language.syntax.definitions import builtin_definitions
+from verify.language.syntax.elaborate import builtin
 from verify.language.terms import MODEL, OLS, Term, compare, subterms, variable
 from verify.runtime.budget import check_time
 

@@ -12,8 +12,19 @@ from verify.derive.closed_forms import Atom, Expr, as_ratio, factored
 from verify.derive.expansion import FEW_UNKNOWNS
 from verify.kernel.abstraction import Translator
 from verify.kernel.formulas import NEGATIVE, POSITIVE, ZERO, Formula, has_sign
-from verify.language.rewrite import apply, expand
-from verify.language.terms import SIGMA2, N, P, S, Term, compare, conjuncts, make, number, subterms
+from verify.language.terms import (
+    SIGMA2,
+    N,
+    P,
+    S,
+    Term,
+    compare,
+    conjuncts,
+    make,
+    number,
+    subterms,
+)
+from verify.language.terms.rewrite import apply, expand
 from verify.prove.signs.sign_argument import Stuck, find_refutation
 
 

@@ -7,8 +7,7 @@ from verify.derive.estimator import Estimator
 from verify.derive.findings import Draft, Finding, Note, chain
 from verify.derive.lemmas import instance
 from verify.derive.plain_terms import plus, square, times
-from verify.language.elaborate import builtin
-from verify.language.rewrite import without_minus
+from verify.language.syntax.elaborate import builtin
 from verify.language.terms import (
     BETA,
     IDENTITY,
@@ -24,6 +23,7 @@ from verify.language.terms import (
     number,
     subterms,
 )
+from verify.language.terms.rewrite import without_minus
 
 STANDARDISED = compare(make("diag", S), "==", (N - 1) * IDENTITY)
 

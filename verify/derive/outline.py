@@ -17,25 +17,27 @@ from verify.derive.optimum import optimal_parameters
 from verify.derive.setting import Setting
 from verify.derive.statements import stated_conditions
 from verify.language import Claim, parse_expression
-from verify.language.definitions import read_definitions
-from verify.language.elaborate import builtin
-from verify.language.functions import labelled
-from verify.language.rewrite import fresh
-from verify.language.source import Source
+from verify.language.calculus.ties import refuse_ties
+from verify.language.syntax.definitions import read_definitions
+from verify.language.syntax.elaborate import builtin
+from verify.language.syntax.functions import labelled
+from verify.language.syntax.source import Source
 from verify.language.terms import (
+    INT,
     MODEL,
     OLS,
+    IllFormed,
     S,
     Term,
     X,
     Y,
     compare,
     conjunction,
+    same_shape,
     subterms,
     variable,
 )
-from verify.language.ties import refuse_ties
-from verify.language.typing_rules import INT, IllFormed, same_shape
+from verify.language.terms.rewrite import fresh
 from verify.runtime.budget import OutOfBudget, time_limit
 
 _USUAL = {"ols": "OLS", "ridge": "ridge", "liu": "Liu"}

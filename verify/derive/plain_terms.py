@@ -2,8 +2,8 @@
 
 from functools import reduce
 
-from verify.language.rewrite import without_minus
 from verify.language.terms import IDENTITY, OLS, S, Term, make, number, zero_like
+from verify.language.terms.rewrite import without_minus
 
 Signed = tuple[int, Term]
 """A sign, and a term with no sign in front."""

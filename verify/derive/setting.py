@@ -9,9 +9,8 @@ from verify.derive.known_signs import Region
 from verify.derive.matrix_forms import Simplifier
 from verify.derive.plain_terms import Signed, added, times
 from verify.derive.scalar_forms import Writer
-from verify.language.elaborate import builtin
-from verify.language.functions import labelled
-from verify.language.rewrite import fresh
+from verify.language.syntax.elaborate import builtin
+from verify.language.syntax.functions import labelled
 from verify.language.terms import (
     BETA,
     IDENTITY,
@@ -24,6 +23,7 @@ from verify.language.terms import (
     number,
     zero_like,
 )
+from verify.language.terms.rewrite import fresh
 
 Piecewise = Sequence[tuple[Block, Expr]]
 """A formula in the i-th eigenvalue and coordinates, for each block of values of i."""

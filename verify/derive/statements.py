@@ -5,9 +5,9 @@ from contextlib import suppress
 
 from verify.errors import InputError
 from verify.language import Claim, Entry
-from verify.language.functions import labelled
-from verify.language.rewrite import fresh, named_in, transform
+from verify.language.syntax.functions import labelled
 from verify.language.terms import BETA, MODEL, P, Term, compare, subterms
+from verify.language.terms.rewrite import fresh, named_in, transform
 
 
 def as_entry(name: str, statement: Term, conditions: Sequence[Term], let: Sequence[str]) -> Entry:

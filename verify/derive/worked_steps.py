@@ -11,9 +11,9 @@ from verify.derive.setting import Setting
 from verify.derive.statements import stated_conditions
 from verify.errors import InputError
 from verify.language import Claim, Term
-from verify.language.moments import MOMENTS
-from verify.language.rewrite import expand
+from verify.language.calculus.moments import MOMENTS
 from verify.language.terms import OLS, S, as_written, subterms
+from verify.language.terms.rewrite import expand
 from verify.runtime.budget import OutOfBudget, time_limit
 
 _SECONDS = 5

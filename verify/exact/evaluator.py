@@ -24,9 +24,9 @@ from verify.exact.scalars import (
     sign,
     square_root,
 )
-from verify.language.rewrite import unfold
-from verify.language.terms import OLS, RELATIONS, P, S, Term, make
-from verify.language.typing_rules import INT, RANGED, IllFormed
+from verify.language.operators import RANGED
+from verify.language.terms import INT, OLS, RELATIONS, IllFormed, P, S, Term, make
+from verify.language.terms.rewrite import unfold
 from verify.runtime.budget import check_time
 
 MAX_RANGE = 100_000

@@ -10,9 +10,20 @@ from verify.algebra.provisos import both, either, in_range
 from verify.algebra.spectrum import eigenvalue
 from verify.kernel.logic import negate, normal_form
 from verify.language import Term
-from verify.language.rewrite import apply, fresh, unfold
-from verify.language.terms import TRUE, P, compare, make, number, over, zero_like
-from verify.language.typing_rules import BOOL, INT, same_shape, same_size
+from verify.language.terms import (
+    BOOL,
+    INT,
+    TRUE,
+    P,
+    compare,
+    make,
+    number,
+    over,
+    same_shape,
+    same_size,
+    zero_like,
+)
+from verify.language.terms.rewrite import apply, fresh, unfold
 
 
 def implies(premise: Term, conclusion: Term) -> Term:

@@ -20,10 +20,9 @@ from verify.kernel.saved_steps import decode_steps
 from verify.kernel.signs import check_refutation
 from verify.kernel.tables import pick, read_terms
 from verify.language import Claim, Term
-from verify.language.domain import OPAQUE
-from verify.language.rewrite import expand, fresh, substitute
-from verify.language.terms import FALSE, MODEL, P, compare, conjuncts, over
-from verify.language.typing_rules import BOOL, INT
+from verify.language.operators.naming import OPAQUE
+from verify.language.terms import BOOL, FALSE, INT, MODEL, P, compare, conjuncts, over
+from verify.language.terms.rewrite import expand, fresh, substitute
 from verify.runtime.budget import check_time
 
 

@@ -9,18 +9,21 @@ from functools import lru_cache
 
 from verify.algebra.provisos import both, either
 from verify.language import Claim, Term
-from verify.language.domain import OPAQUE, Choice, Each, Guard, Need, Requirement, domain
-from verify.language.rewrite import expand
+from verify.language.definedness.domain import domain
+from verify.language.operators.naming import OPAQUE
+from verify.language.operators.requirements import Choice, Each, Guard, Need, Requirement
 from verify.language.terms import (
+    INT,
     MIRRORED,
     NEGATED,
     TRUE,
     compare,
     conjuncts,
+    linear_form,
     make,
     over,
 )
-from verify.language.typing_rules import INT, linear_form
+from verify.language.terms.rewrite import expand
 
 _cached = lru_cache(maxsize=50_000)
 

@@ -17,7 +17,7 @@ from verify.kernel.formulas import Formula
 from verify.kernel.saved_steps import decode_steps
 from verify.kernel.signs import check_refutation
 from verify.language import Claim
-from verify.language.typing_rules import IllFormed
+from verify.language.terms import IllFormed
 from verify.runtime.budget import OutOfBudget
 
 MAX_ROOM = 1024

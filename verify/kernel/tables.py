@@ -8,11 +8,11 @@ from flint import fmpq
 
 from verify.algebra.errors import Rejected, require
 from verify.language import Term
-from verify.language.domain import OPAQUE
-from verify.language.elaborate import builtin
-from verify.language.rewrite import expand, substitute
-from verify.language.terms import build, number, variable
-from verify.language.typing_rules import INT
+from verify.language.operators import RANGED
+from verify.language.operators.naming import OPAQUE
+from verify.language.syntax.elaborate import builtin
+from verify.language.terms import INT, build, number, variable
+from verify.language.terms.rewrite import expand, substitute
 from verify.runtime.budget import check_time
 
 
@@ -56,7 +56,7 @@ def read_terms(rows: Any) -> list[Term]:
         check_time()
         arguments = tuple(pick(terms, position) for position in positions)
         require(isinstance(op, str), "a term is malformed")
-        binds = op in ("sum", "prod", "minimum", "maximum", "all", "any", "call")
+        binds = op in (*RANGED, "call")
         require(all(a.op != "lambda" for a in arguments[binds:]), "a function is used as a value")
         match op, value:
             case "num", str(text) if not arguments:

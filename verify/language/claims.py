@@ -5,17 +5,27 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from verify.language.assumptions import Assumption, assumptions, refuse_impossible
-from verify.language.definitions import read_definitions
-from verify.language.elaborate import Elaborator, Extra, RetryWithIntegers
-from verify.language.functions import CONSTANTS
+from verify.language.calculus.ties import refuse_ties
+from verify.language.definedness.assumptions import Assumption, assumptions, refuse_impossible
+from verify.language.definedness.sizes import refuse_unseen_sizes
 from verify.language.limits import MAX_DIMENSION
-from verify.language.names import is_variable_name
-from verify.language.sizes import refuse_unseen_sizes
-from verify.language.source import Source
-from verify.language.terms import MODEL, N, P, Term, compare, subterms, variable
-from verify.language.ties import refuse_ties
-from verify.language.typing_rules import BOOL, IllFormed
+from verify.language.syntax.definitions import read_definitions
+from verify.language.syntax.elaborate import Elaborator, Extra, RetryWithIntegers
+from verify.language.syntax.functions import CONSTANTS
+from verify.language.syntax.names import is_variable_name
+from verify.language.syntax.source import Source
+from verify.language.terms import (
+    BOOL,
+    MODEL,
+    IllFormed,
+    N,
+    P,
+    Term,
+    compare,
+    conjuncts,
+    subterms,
+    variable,
+)
 
 _DOMAINS = {"Real": ("real", 0), "Integer": ("int", 0), "Vector": ("vector", 1)}
 _DOMAINS |= {"Matrix": ("matrix", 2)}
@@ -42,6 +52,12 @@ class Claim:
     def assumptions(self) -> tuple[Assumption, ...]:
         """What it takes to be defined."""
         return assumptions(self.conditions, self.body)
+
+    @property
+    def provisos(self) -> tuple[Assumption, ...]:
+        """The assumptions that a paper would print: those that the conditions do not make plain."""
+        stated = tuple(part for condition in self.conditions for part in conjuncts(condition))
+        return tuple(each for each in self.assumptions if not each.plainly_holds(stated))
 
     @property
     def symbols(self) -> tuple[Term, ...]:

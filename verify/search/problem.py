@@ -10,9 +10,8 @@ from random import Random
 
 from verify.exact import Point, Scope, TooLarge, Undefined, needed_names
 from verify.language import Claim, Term
-from verify.language.rewrite import transform
-from verify.language.terms import MODEL, QSTAR, N, P, S, X, Y, conjuncts, subterms, variable
-from verify.language.typing_rules import INT
+from verify.language.terms import INT, MODEL, QSTAR, N, P, S, X, Y, conjuncts, subterms, variable
+from verify.language.terms.rewrite import transform
 from verify.runtime.budget import check_time
 
 Integers = Mapping[Term, int]

@@ -8,8 +8,7 @@ from verify.errors import InputError
 from verify.exact import Point, evaluate
 from verify.exact.points import Value
 from verify.language import Term, parse_expression
-from verify.language.terms import MODEL
-from verify.language.typing_rules import BOOL
+from verify.language.terms import BOOL, DERIVATIVES, MODEL
 
 _OWN_NAMES = {symbol.name for symbol in MODEL} | {"eigenvectors"}
 
@@ -38,7 +37,7 @@ class Model(Point):
         point = Point({**self, **values}) if values else self
         lines = (let,) if isinstance(let, str) else tuple(let)
         # An int is declared as one, unless the formula may differentiate in it.
-        has_diff = any("diff" in line for line in (text, *lines))
+        has_diff = any(name in line for name in DERIVATIVES for line in (text, *lines))
         where = ", ".join(
             f"{name} in Integer"
             if isinstance(value, int) and not has_diff

@@ -25,8 +25,7 @@ from verify.data.datasets import Progress
 from verify.errors import InputError, TooLarge
 from verify.evaluate.arithmetic import Undecided, Undefined
 from verify.language import Claim
-from verify.language.terms import MODEL, Term, conjuncts, subterms
-from verify.language.typing_rules import INT, REAL
+from verify.language.terms import INT, MODEL, REAL, Term, conjuncts, subterms
 
 DIGITS = 15
 MOST_CASES = 2_000_000

@@ -10,8 +10,8 @@ from verify import exact
 from verify.data.model import Model
 from verify.errors import InputError
 from verify.evaluate.arithmetic import Undecided, Undefined, entries_of
-from verify.language.rewrite import substitute, transform
 from verify.language.terms import Term, number, subterms
+from verify.language.terms.rewrite import substitute, transform
 from verify.runtime.budget import OutOfBudget, time_limit
 
 _MOST_COLUMNS = 20

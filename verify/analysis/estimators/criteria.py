@@ -12,8 +12,8 @@ from verify.analysis.samples.sample import Sample
 from verify.analysis.samples.scope import NO_VARIANCE, Scope, scope_for
 from verify.evaluate.arithmetic import Balls, MorePrecision, Undefined, dot, spread
 from verify.evaluate.recurrences import Number
-from verify.language.elaborate import builtin
-from verify.language.moments import linear_part
+from verify.language.calculus.moments import linear_part
+from verify.language.syntax.elaborate import builtin
 from verify.language.terms import OLS, N, P, S, Term, X, make
 
 Bound = Mapping[Term, Any]

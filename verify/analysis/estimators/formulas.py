@@ -14,26 +14,28 @@ from verify.errors import InputError
 from verify.evaluate.arithmetic import Undefined
 from verify.evaluate.recurrences import Number
 from verify.language import Claim, parse_claim, parse_expression
-from verify.language.definitions import builtin_definitions, read_definitions
-from verify.language.elaborate import Extra, builtin
-from verify.language.functions import labelled
-from verify.language.indices import index
-from verify.language.operators import alike
-from verify.language.rewrite import substitute, transform
-from verify.language.source import Source
+from verify.language.syntax.definitions import builtin_definitions, read_definitions
+from verify.language.syntax.elaborate import Extra, builtin
+from verify.language.syntax.functions import labelled
+from verify.language.syntax.indices import index
+from verify.language.syntax.infix import alike
+from verify.language.syntax.source import Source
 from verify.language.terms import (
     MODEL,
     OLS,
+    REAL,
+    IllFormed,
     Term,
     Y,
     build,
     constant,
     make,
     number,
+    same_shape,
     subterms,
     variable,
 )
-from verify.language.typing_rules import REAL, IllFormed, same_shape
+from verify.language.terms.rewrite import substitute, transform
 
 RULES = (
     "HK = sigma2_hat/max(dot(pc(i), ols)**2 for i in range(1, p + 1))",

@@ -21,7 +21,7 @@ from verify.data.datasets import Progress
 from verify.data.model import Model
 from verify.errors import TooLarge
 from verify.evaluate.arithmetic import Undefined
-from verify.language.moments import Nonlinear
+from verify.language.calculus.moments import Nonlinear
 from verify.runtime.files import files_among
 
 LABELS = {

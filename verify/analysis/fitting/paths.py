@@ -17,9 +17,8 @@ from verify.analysis.samples.scope import SplitTie, scope_for
 from verify.data.model import Model
 from verify.errors import TooLarge
 from verify.evaluate.arithmetic import Undefined
-from verify.language.moments import Nonlinear
-from verify.language.terms import Term
-from verify.language.typing_rules import INT
+from verify.language.calculus.moments import Nonlinear
+from verify.language.terms import INT, Term
 
 _POINTS = 60
 _MOST_COMPONENTS = 30

@@ -15,8 +15,8 @@ from verify.errors import TooLarge
 from verify.evaluate import matrices
 from verify.evaluate.arithmetic import Undefined, dot, filled, spread, unit_vector
 from verify.evaluate.recurrences import Number
-from verify.language.terms import P, Term
-from verify.language.typing_rules import INT, RANGED, same_size
+from verify.language.operators import RANGED
+from verify.language.terms import INT, P, Term, same_size
 
 if TYPE_CHECKING:
     from verify.analysis.samples.scope import Scope

@@ -20,9 +20,22 @@ from verify.evaluate import matrices
 from verify.evaluate.arithmetic import Undefined, dot, unit_vector
 from verify.evaluate.matrices import Spectral
 from verify.evaluate.recurrences import Number
-from verify.language.rewrite import unfold
-from verify.language.terms import BETA, OLS, SIGMA2, N, P, S, Term, X, Y, make, subterms
-from verify.language.typing_rules import INT, same_size
+from verify.language.terms import (
+    BETA,
+    INT,
+    OLS,
+    SIGMA2,
+    N,
+    P,
+    S,
+    Term,
+    X,
+    Y,
+    make,
+    same_size,
+    subterms,
+)
+from verify.language.terms.rewrite import unfold
 
 NO_VARIANCE = "no degree of freedom is left to estimate sigma2 (on data, --sigma2 gives it)"
 _IN_COLUMNS = ("diag", "unit", "resize", "vector", "matrix")

@@ -14,7 +14,7 @@ from verify.data.columns import Array
 from verify.errors import InputError
 from verify.evaluate.arithmetic import dot
 from verify.evaluate.recurrences import Number
-from verify.language.elaborate import builtin
+from verify.language.syntax.elaborate import builtin
 from verify.language.terms import OLS, Term, make, number
 
 

@@ -30,7 +30,7 @@ from verify.data.columns import Array
 from verify.data.datasets import Progress, quiet
 from verify.errors import InputError, TooLarge
 from verify.evaluate.arithmetic import Balls, Diverged, Floats, Undefined, dot, unit_vector
-from verify.language.moments import Nonlinear
+from verify.language.calculus.moments import Nonlinear
 from verify.language.terms import BETA, Term, X, Y, subterms
 from verify.runtime.checkpoint import Checkpoint
 from verify.runtime.files import files_among, require_safe

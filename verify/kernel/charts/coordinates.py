@@ -11,7 +11,7 @@ from verify.kernel.charts.matrices import Matrix, total
 from verify.kernel.charts.unknowns import Unknowns
 from verify.kernel.formulas import POSITIVE, TRUE, ZERO, Formula, all_of
 from verify.language import Claim
-from verify.language.typing_rules import REAL
+from verify.language.terms import REAL
 
 _MIN_TERMS_TO_DIVIDE = 200
 

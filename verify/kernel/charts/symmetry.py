@@ -5,9 +5,8 @@ from all others, so it is enough to look at each operator by itself.
 """
 
 from verify.language import Claim, Term
-from verify.language.rewrite import expand
-from verify.language.terms import OLS, N, P, S, X, Y, conjuncts, make, subterms
-from verify.language.typing_rules import same_size
+from verify.language.terms import OLS, N, P, S, X, Y, conjuncts, make, same_size, subterms
+from verify.language.terms.rewrite import expand
 
 DIAGONAL = make("diag", S)
 _READ_WHOLE_MATRIX = ("trace", "compare", "psd", "det", "pd", "within")

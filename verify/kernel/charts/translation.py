@@ -34,9 +34,23 @@ from verify.kernel.formulas import (
     any_of,
 )
 from verify.language import Claim, Term
-from verify.language.rewrite import apply, unfold
-from verify.language.terms import OLS, QSTAR, SIGMA2, N, P, S, X, Y, compare, make, number
-from verify.language.typing_rules import INT, RANGED, same_size
+from verify.language.operators import RANGED
+from verify.language.terms import (
+    INT,
+    OLS,
+    QSTAR,
+    SIGMA2,
+    N,
+    P,
+    S,
+    X,
+    Y,
+    compare,
+    make,
+    number,
+    same_size,
+)
+from verify.language.terms.rewrite import apply, unfold
 from verify.runtime.budget import OutOfBudget, check_time
 
 _MAX_TERMS = 200_000

@@ -7,8 +7,7 @@ from functools import partial
 from verify.algebra.errors import Rejected
 from verify.algebra.readback import tidy
 from verify.language import Term
-from verify.language.terms import MODEL, subterms
-from verify.language.typing_rules import IllFormed
+from verify.language.terms import MODEL, IllFormed, subterms
 from verify.prove.goal.atoms_in_view import DEFINED_BY_CASES, Found, Round
 from verify.prove.goal.context import Lemma
 from verify.prove.goal.proof_lines import Line, axiom

@@ -23,7 +23,7 @@ from verify.algebra.words import (
 from verify.kernel.abstraction import Translator
 from verify.kernel.formulas import NONZERO, has_sign
 from verify.language import Term
-from verify.language.domain import invertible
+from verify.language.operators.requirements import invertible
 from verify.language.terms import OLS, P, S, compare, make, zero_like
 from verify.prove.goal.context import Context, Effort
 from verify.prove.goal.proof_lines import Line, replacing

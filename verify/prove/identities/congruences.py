@@ -10,8 +10,7 @@ from verify.algebra.readback import is_array_comparison, ratio_term
 from verify.algebra.words import LETTER_S, LETTER_S_INVERSE
 from verify.kernel.tables import opaque
 from verify.language import Term
-from verify.language.terms import IDENTITY, OLS, S, compare, make, variable
-from verify.language.typing_rules import BOOL, INT, IllFormed
+from verify.language.terms import BOOL, IDENTITY, INT, OLS, IllFormed, S, compare, make, variable
 from verify.prove.goal.atoms_in_view import DEFINED_BY_CASES, Found, Round
 from verify.prove.goal.context import FAR, Effort
 from verify.prove.goal.proof_lines import axiom, derived, fact, replacing

@@ -3,7 +3,7 @@
 from verify.algebra.readback import is_array_comparison, letters_of
 from verify.algebra.spectrum import is_filter
 from verify.language import Term
-from verify.language.domain import invertible
+from verify.language.operators.requirements import invertible
 from verify.language.terms import OLS, S, X, Y, conjuncts, make, zero_like
 from verify.prove.goal.context import FAR, Context, Effort
 from verify.prove.goal.proof_lines import Line, fact, replacing

@@ -13,9 +13,8 @@ from verify.algebra.words import LETTER_S
 from verify.kernel.abstraction import Translator
 from verify.kernel.axioms import fits
 from verify.language import Term
-from verify.language.rewrite import substitute
-from verify.language.terms import IDENTITY, S, make, number
-from verify.language.typing_rules import INT, linear_form
+from verify.language.terms import IDENTITY, INT, S, linear_form, make, number
+from verify.language.terms.rewrite import substitute
 
 Binding = dict[Term, Term]
 Shape = tuple[Term, ...]

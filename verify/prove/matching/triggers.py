@@ -8,9 +8,9 @@ from verify.algebra.readback import variables_of
 from verify.kernel.abstraction import Translator
 from verify.kernel.logic import normal_form
 from verify.language import Claim, Term
-from verify.language.domain import OPAQUE
-from verify.language.rewrite import expand
+from verify.language.operators.naming import OPAQUE
 from verify.language.terms import conjuncts, subterms
+from verify.language.terms.rewrite import expand
 from verify.prove.matching.patterns import Shape, shapes, signature
 
 

@@ -8,8 +8,7 @@ from verify.algebra.readback import total
 from verify.algebra.spectrum import is_filter
 from verify.kernel.logic import negate
 from verify.language import Term
-from verify.language.derivative import times
-from verify.language.terms import OLS, SIGMA2, S, compare, make, number, subterms
+from verify.language.terms import OLS, SIGMA2, S, compare, make, number, subterms, times
 from verify.prove.goal.context import FAR, Context, Effort
 from verify.prove.goal.proof_lines import Line, derived, fact, replacing
 

@@ -16,8 +16,7 @@ from verify.kernel.one_dimension import MAX_ROOM, Plan, check_part, is_checked
 from verify.kernel.saved_steps import encode_steps
 from verify.kernel.signs import Branch, Step
 from verify.language import Claim
-from verify.language.terms import BETA, OLS, S, X, Y
-from verify.language.typing_rules import INT
+from verify.language.terms import BETA, INT, OLS, S, X, Y
 from verify.prove.signs import sums_of_squares
 from verify.prove.signs.sample_points import carry_back, sample, value_at
 from verify.prove.signs.sign_argument import Stuck, find_refutation

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from verify.exact import Witness
 from verify.kernel import Proved, ProvedUpTo, Rejected, Theorem
 from verify.language import Claim, Entry, Term
-from verify.language.typing_rules import INT, IllFormed
+from verify.language.terms import INT, IllFormed
 from verify.prove.goal.context import Effort, Lemma
 from verify.prove.goal.proof_lines import lemmas_used, record
 from verify.prove.strategy.plans import Induction, Plan, find_lines, induction_on

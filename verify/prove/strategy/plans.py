@@ -7,19 +7,21 @@ from verify.algebra.provisos import either
 from verify.kernel.every_p import induction_hypothesis
 from verify.kernel.logic import conditions_met, counterexample, negate
 from verify.language import Claim, Term
-from verify.language.rewrite import substitute, transform
 from verify.language.terms import (
+    INT,
     OLS,
+    IllFormed,
     N,
     P,
     S,
     compare,
     conjuncts,
+    linear_form,
     make,
     number,
     subterms,
 )
-from verify.language.typing_rules import INT, IllFormed, linear_form
+from verify.language.terms.rewrite import substitute, transform
 from verify.prove.goal.context import Context, Effort, Lemma, Workspace
 from verify.prove.goal.proof_lines import Line, assume, axiom, derived, fact, replacing
 from verify.prove.matrices.definiteness import RANK_ONE, note_split, suggested_splits

@@ -8,9 +8,9 @@ from dataclasses import replace
 from verify.errors import InputError
 from verify.kernel.logic import normal_form
 from verify.language import Claim, Term
-from verify.language.domain import OPAQUE
-from verify.language.rewrite import expand
-from verify.language.typing_rules import BOOL, INT
+from verify.language.operators.naming import OPAQUE
+from verify.language.terms import BOOL, INT
+from verify.language.terms.rewrite import expand
 from verify.prove.goal.proof_lines import with_sizes
 from verify.prove.strategy.plans import Plan, induction_on
 

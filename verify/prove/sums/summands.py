@@ -8,10 +8,19 @@ from verify.algebra.readback import evaluated, fraction, ratio_term, total, vari
 from verify.algebra.spectrum import is_filter
 from verify.kernel.abstraction import Translator
 from verify.language import Term
-from verify.language.derivative import times
-from verify.language.rewrite import apply
-from verify.language.terms import OLS, QSTAR, P, S, conjuncts, make, number, variable
-from verify.language.typing_rules import same_size
+from verify.language.terms import (
+    OLS,
+    QSTAR,
+    P,
+    S,
+    conjuncts,
+    make,
+    number,
+    same_size,
+    times,
+    variable,
+)
+from verify.language.terms.rewrite import apply
 from verify.prove.goal.proof_lines import Line, axiom, fact
 from verify.prove.matching.patterns import applied, shapes, signature
 

@@ -11,10 +11,11 @@ from verify.derive.findings import Step
 from verify.kernel import Theorem
 from verify.kernel.facts import FACTS
 from verify.language import Claim, Entry, Term
-from verify.language.definitions import read_definitions
-from verify.language.moments import MOMENTS
+from verify.language.calculus.moments import MOMENTS
+from verify.language.syntax.definitions import read_definitions
 from verify.language.terms import as_written
 from verify.prove.strategy.written_proofs import name_in, values_in
+from verify.report.latex import provisos
 from verify.report.latex.counterexample import counterexample
 from verify.report.latex.document import document
 from verify.report.latex.glossary import glossary
@@ -41,10 +42,10 @@ _RULES = {
     "spectrum": "the eigenbasis of $S$",
     "induction": "induction",
 }
-_MEANING = """A theorem holds for every $p$, all data, and all values of its variables that meet its
-hypotheses and leave its terms defined. A variable is a real number unless its domain is given. Each
-theorem was proved by the kernel of \\textsf{verify}, and each counterexample was confirmed in exact
-arithmetic."""
+_MEANING = """A theorem holds for every $p$ unless it says otherwise, for all data, and for all
+values of its variables that meet its hypotheses and what it assumes. A variable is a real number
+unless its domain is given. Each theorem was proved by the kernel of \\textsf{verify}, and each
+counterexample was confirmed in exact arithmetic."""
 
 
 @one_notation
@@ -60,7 +61,8 @@ def claims_document(results: Sequence[Result], *, title: str = "", fragment: boo
 def what_is_known(result: Result, markup: Latex) -> str:
     """Of a statement that is no theorem."""
     if result.refuted:
-        return counterexample(result.refuted, markup)
+        errors = "The errors are taken to be uncorrelated, with mean zero and equal variance."
+        return sentence(errors * result.claim.takes_moments, counterexample(result.refuted, markup))
     known = [markup.text(f"This is open: {result.reason}." if result.reason else "This is open.")]
     if result.proved_up_to:
         known.append(rf"It is proved for all data with $p \le {result.proved_up_to}$.")
@@ -109,7 +111,10 @@ class Statements:
     def statement(self, claim: Claim) -> str:
         given = hypotheses(claim.variables, claim.conditions, self.markup, ",")
         opening = sentence("If", given, "then") if given else "For all data,"
-        return sentence(opening, self.markup.display([formula(claim.body)], "."))
+        if fixed := provisos.sizes(claim, self.markup):
+            opening = sentence(f"For {fixed},", opening[0].lower() + opening[1:])
+        shown = self.markup.display([formula(claim.body)], ".")
+        return sentence(opening, shown, provisos.definedness([claim], self.markup))
 
     def with_evidence(self, result: Result) -> str:
         markup, entry = self.markup, result.entry
@@ -117,10 +122,12 @@ class Statements:
         defined, body = self.definitions(entry.claim), self.statement(entry.claim)
         remark = note(entry.note, entry.claim, markup)
         if result.proved:
-            kind, title = _kind(entry.name), title + markup.proved_mark
+            kind, shortfall = _kind(entry.name), provisos.shortfall(result, markup)
+            title += markup.proved_mark(every_p=not shortfall) + shortfall
             evidence = markup.proof(paragraphs(*self._proof(result))) if markup.with_proofs else ""
         else:
             kind, title = "claim", f"{title}; {result.verdict}"
+            title += provisos.shortfall(result, markup)
             evidence = what_is_known(result, markup)
         stated = markup.statement(kind, title, body, self.label(result))
         return paragraphs(defined, stated, remark, evidence, *self._other_steps(result))

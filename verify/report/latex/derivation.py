@@ -8,6 +8,7 @@ from verify.derive.checker import Checked
 from verify.derive.derivation import Derivation, Part
 from verify.derive.statements import stated_conditions
 from verify.language import Term
+from verify.report.latex import provisos
 from verify.report.latex.claims import what_is_known
 from verify.report.latex.displays import Chain
 from verify.report.latex.document import document
@@ -29,7 +30,7 @@ from verify.report.notation.layout import Formula
 from verify.report.notation.symbols import one_notation
 
 _UNPROVED = r"; \textbf{not proved}"
-_ASSURANCE = """Each theorem holds for every $p$, wherever its terms are defined. Each theorem, and
+_ASSURANCE = """Each theorem holds for every $p$ unless it says otherwise. Each theorem, and
 each displayed step unless it is marked otherwise, was proved by the kernel of \\textsf{verify}."""
 
 
@@ -119,7 +120,10 @@ def _theorem(title: str, items: Sequence[Checked], shared: Sequence[Term], marku
         marked = zip(_marks(items), items, strict=True)
         listed = [markup.item(mark, _item(item, shared, markup)) for mark, item in marked]
         body = paragraphs(opening or "The following hold.", *listed)
-    return markup.statement("theorem", title, body)
+    results = [item.result for item in items]
+    title += "".join(dict.fromkeys(provisos.shortfall(result, markup) for result in results))
+    assumed = provisos.definedness((result.claim for result in results), markup)
+    return markup.statement("theorem", title, sentence(body, assumed))
 
 
 def _sides(equation: Term) -> tuple[Formula, list[tuple[Formula, str]]]:

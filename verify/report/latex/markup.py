@@ -10,11 +10,14 @@ from verify.report.notation.layout import Formula
 
 class Latex:
     with_proofs = True
-    proved_mark = ""
 
     def __init__(self, *, fragment: bool = False, heading: str = "subsection*") -> None:
         self._heading = heading
         self.line = notation.FRAGMENT_LINE if fragment else notation.DOCUMENT_LINE
+
+    def proved_mark(self, *, every_p: bool) -> str:
+        """For a theorem's heading. In a document the proof follows, and says it."""
+        return ""
 
     def text(self, words: str) -> str:
         return text.escape(words)
@@ -50,7 +53,9 @@ class Markdown(Latex):
     """Statements and counterexamples, without the proofs."""
 
     with_proofs = False
-    proved_mark = "; proved for every $p$"
+
+    def proved_mark(self, *, every_p: bool) -> str:
+        return "; proved for every $p$" if every_p else "; proved"
 
     def text(self, words: str) -> str:
         # Each in an element of its own, so that MathJax cannot pair two as its delimiters.

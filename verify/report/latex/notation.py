@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from verify.language import Term
-from verify.language.printer import CHOICE
+from verify.language.terms.tree import CHOICE
 from verify.report.latex.text import ACCENTS_IN_FORMULAS, GREEK, escape
 from verify.report.notation import breaking
 from verify.report.notation.breaking import Piece, deeper

@@ -7,12 +7,11 @@ from functools import lru_cache
 from verify.derive.findings import Prose
 from verify.errors import InputError
 from verify.language import Claim, Term, parse_expression
-from verify.language.definitions import builtin_definitions, read_definitions
-from verify.language.elaborate import Elaborator, Scope
-from verify.language.functions import labelled
-from verify.language.printer import BINDING
-from verify.language.terms import MIRRORED, as_written, compare, conjuncts, variable
-from verify.language.typing_rules import BOOL, INT
+from verify.language.operators import BINDING
+from verify.language.syntax.definitions import builtin_definitions, read_definitions
+from verify.language.syntax.elaborate import Elaborator, Scope
+from verify.language.syntax.functions import labelled
+from verify.language.terms import BOOL, INT, MIRRORED, as_written, compare, conjuncts, variable
 from verify.report.latex.displays import Chain
 from verify.report.latex.markup import Latex
 from verify.report.latex.notation import formula, width
@@ -24,7 +23,7 @@ from verify.report.notation.symbols import symbols
 from verify.report.prose import listed
 
 # A condition wider than this is displayed.
-_WIDEST_INLINE = 17
+WIDEST_INLINE = 17
 
 
 def math(term: Term, markup: Latex) -> str:
@@ -79,7 +78,7 @@ def hypotheses(
     mentioned = set(as_written(*conditions))
     integers = [v for v in variables if v.type == INT]
     domains = [v for v in variables if v.type != INT and (v.type.sizes or v not in mentioned)]
-    short = [c for c in conditions if width(formula(c, tall=False)) <= _WIDEST_INLINE]
+    short = [c for c in conditions if width(formula(c, tall=False)) <= WIDEST_INLINE]
     # A size is introduced before the matrix that has it, and a vector before what is asked of it.
     early = [c for c in short if c.free.isdisjoint(domains)]
 

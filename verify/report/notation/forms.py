@@ -6,9 +6,26 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from verify.language.printer import ATOM, BINDING, CHOICE, POWER, PRODUCT, RELATION, SUM, is_chain
-from verify.language.rewrite import named_in, without_minus
-from verify.language.terms import BETA, MODEL, OLS, SIGMA2, P, S, Term, compare, make, number
+from verify.language.definedness.assumptions import Assumption
+from verify.language.operators import BINDING
+from verify.language.syntax.functions import labelled
+from verify.language.terms import (
+    BETA,
+    DERIVATIVES,
+    MODEL,
+    OLS,
+    SIGMA2,
+    TRUE,
+    P,
+    S,
+    Term,
+    compare,
+    is_chain,
+    make,
+    number,
+)
+from verify.language.terms.rewrite import named_in, without_minus
+from verify.language.terms.tree import ATOM, CHOICE, POWER, PRODUCT, RELATION, SUM
 from verify.report.notation import numerals
 from verify.report.notation.grouping import End, Form, negative, product, scripted
 from verify.report.notation.layout import (
@@ -51,6 +68,15 @@ _SQUARED = marks("2")
 
 def form(term: Term, room: Room = None) -> Form:
     return Walk(room, frozenset(v.name for v in named_in(term))).side(term)
+
+
+def assumed(assumption: Assumption) -> Formula:
+    """That a term is defined, as a statement of its own."""
+    shown = assumption._replace(context=assumption.shown_context)
+    if assumption.is_recursion:
+        # The statement that a recursion equals itself is how the tree says that it is defined.
+        shown = shown._replace(statement=labelled("defined", TRUE, assumption.term))
+    return form(shown.formula).formula
 
 
 def relation(sign: str, cost: float = AT_RELATION) -> Formula:
@@ -449,7 +475,7 @@ NOTATION: dict[str, Rule] = {
 _BUILT_IN_NAMES: dict[str, Rule] = {
     "norm": _norm,
     "norm2": _norm,
-    "diff": _derivative,
+    **dict.fromkeys(DERIVATIVES, _derivative),
     "proj": _projector,
     **dict.fromkeys(("snr", "pivot", "coupling"), _subscripted),
     **dict.fromkeys(ESTIMATORS, _estimator),

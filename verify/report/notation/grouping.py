@@ -3,7 +3,8 @@
 from enum import IntEnum
 from typing import NamedTuple
 
-from verify.language.printer import ATOM, BINDING, PRODUCT
+from verify.language.operators import BINDING
+from verify.language.terms.tree import ATOM, PRODUCT
 from verify.report.notation.layout import (
     ANYWHERE,
     AT_PRODUCT,

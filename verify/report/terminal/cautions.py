@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from verify.language import Claim
-from verify.language.terms import make, subterms
-from verify.language.typing_rules import INT
+from verify.language.terms import INT, make, subterms
 
 if TYPE_CHECKING:
     from verify.checking.result import Result

@@ -9,9 +9,11 @@ from verify.derive.findings import Prose
 from verify.language import Term
 from verify.language.terms import compare
 from verify.report.counterexample import point_lines
+from verify.report.notation.forms import assumed
 from verify.report.notation.symbols import one_notation
 from verify.report.prose import WIDTH, counted, indented, paragraph, unbroken
 from verify.report.terminal import formulas
+from verify.report.terminal.one_result import ERRORS, limits_of
 
 # Results are named in a column this wide.
 _NAMES = 26
@@ -21,7 +23,7 @@ _NAMES = 26
 def derivation_note(derivation: Derivation) -> str:
     named = [t for t in (derivation.estimator, *derivation.rivals) if t.op == "named"]
     lines = [line for term in named for line in _formula("", _defined(term), 0)]
-    lines += paragraph(formulas.legend())
+    lines += paragraph(f"{formulas.legend()} The errors are {ERRORS}.")
     for part in derivation.parts:
         lines += ["", *_part(part)]
     return "\n".join([*lines, "", *paragraph(_summary(derivation))])
@@ -29,7 +31,8 @@ def derivation_note(derivation: Derivation) -> str:
 
 def _summary(derivation: Derivation) -> str:
     verdicts = Counter(item.result.verdict for item in derivation.checked)
-    counts = [f"{counted(verdicts['proved'], 'result')} proved for every p"]
+    fixed = any(item.result.reach and item.result.reach.sizes for item in derivation.checked)
+    counts = [f"{counted(verdicts['proved'], 'result')} proved" + " for every p" * (not fixed)]
     counts += [f"{verdicts[v]} marked {v.upper()}" for v in ("open", "refuted") if verdicts[v]]
     if failed := sum(part.failure is not None for part in derivation.parts):
         counts.append(f"{counted(failed, 'part')} not derived")
@@ -50,6 +53,9 @@ def _part(part: Part) -> Iterator[str]:
         else:
             yield from paragraph(name, "  ")
         yield from indented(rest, _NAMES)
+    provisos = (each for item in part.checked for each in item.result.claim.provisos)
+    texts = dict.fromkeys(unbroken(formulas.flat(assumed(each))) for each in provisos)
+    yield from paragraph("; ".join(texts), "  Assumed: ", "    ")
     for note in part.notes:
         yield from paragraph(note.value, "  ")
     if part.failure:
@@ -60,6 +66,8 @@ def _finding(item: Checked, shared: Sequence[Term]) -> Iterator[str]:
     finding, result = item.finding, item.result
     if not result.proved:
         yield result.verdict.upper() + (f": {result.reason}" if result.reason else "")
+    if limits := limits_of(result):
+        yield from paragraph(f"Proved{limits}:")
     if item.answer:
         yield f"{item.answer}:"
     own = [condition for condition in finding.conditions if condition not in shared]

@@ -30,7 +30,7 @@ _STYLED = {("bold", "e"): "𝐞", ("bold", "1"): "𝟏"}
 
 @one_notation
 def as_text(term: Term) -> str:
-    return _flat(form(term).formula)
+    return flat(form(term).formula)
 
 
 @one_notation
@@ -42,15 +42,15 @@ def lines(term: Term, room: int) -> list[str]:
 def legend() -> str:
     """The model's symbols, and any name that had to give way to one."""
     names = ("ols", "lam", "pc", "S", "coordinate", "beta")
-    ols, lam, pc, matrix, coordinate, beta = (_flat(symbols().built_in(name)) for name in names)
-    renamed = [f"{_flat(symbol)} is `{name}`" for symbol, name in symbols().renamed()]
+    ols, lam, pc, matrix, coordinate, beta = (flat(symbols().built_in(name)) for name in names)
+    renamed = [f"{flat(symbol)} is `{name}`" for symbol, name in symbols().renamed()]
     return (
         f"{ols} is OLS; {lam}ᵢ and {pc}ᵢ are the eigenvalues and eigenvectors of {matrix}, and "
         f"{coordinate}ᵢ = {pc}ᵢ′{beta}." + (f" Here {listed(renamed)}." if renamed else "")
     )
 
 
-def _flat(formula: Formula) -> str:
+def flat(formula: Formula) -> str:
     return _text(_pieces(formula))
 
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from verify.exact import Refuted
 from verify.language import Claim, Term
-from verify.language.sizes import fixed_sizes
+from verify.language.definedness.sizes import fixed_sizes
 from verify.language.terms import MODEL, P
 from verify.report.counterexample import failure_lines, point_lines
 from verify.report.prose import counted, indented, listed, one_line, paragraph, unbroken
@@ -27,7 +27,7 @@ _SYMBOLS = {
 }
 
 
-ERRORS = "mean 0, uncorrelated, and of equal variance sigma2"
+ERRORS = "uncorrelated, with mean 0 and equal variance"
 
 
 def note(result: Result) -> str:

@@ -9,7 +9,7 @@ import numpy as np
 
 from verify.exact import TooLarge
 from verify.language import Term
-from verify.language.derivative import derivative
+from verify.language.calculus.derivative import derivative
 from verify.language.terms import SIGMA2, P, S
 from verify.search.constraints.solving_order import Atom, Plan, Step
 from verify.search.points import arrays

@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 from verify.language import Term
 from verify.language.terms import (
+    INT,
     MIRRORED,
     NEGATED,
     OLS,
@@ -23,7 +24,6 @@ from verify.language.terms import (
     make,
     number,
 )
-from verify.language.typing_rules import INT
 from verify.search.problem import Problem
 
 CURVED = 3

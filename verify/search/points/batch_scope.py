@@ -16,8 +16,8 @@ import numpy as np
 from verify.exact import TooLarge, Undefined
 from verify.exact.evaluator import unfolded
 from verify.language import Term
-from verify.language.terms import IDENTITY, OLS, RELATIONS, P, S, make, number
-from verify.language.typing_rules import INT, RANGED
+from verify.language.operators import RANGED
+from verify.language.terms import IDENTITY, INT, OLS, RELATIONS, P, S, make, number
 from verify.runtime.budget import check_time
 from verify.search.points import arrays, margins
 from verify.search.points.arrays import Array, Diagonal, dense, entrywise, product

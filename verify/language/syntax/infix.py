@@ -2,12 +2,10 @@
 
 import ast
 from dataclasses import dataclass
-from functools import lru_cache
 
-from verify.language.indices import exponent_index, index
 from verify.language.limits import MAX_EXPONENT
-from verify.language.terms import Term, build, constant, make, number
-from verify.language.typing_rules import IllFormed, same_size
+from verify.language.syntax.indices import exponent_index, index
+from verify.language.terms import IllFormed, Term, constant, identity_at, make, number, same_size
 
 
 @dataclass(frozen=True)
@@ -52,20 +50,6 @@ def binary(op: ast.operator, left: Term | Row, right: Term | Row) -> Term | Row:
 
 def _row_if_vector(value: Term | Row) -> Term | Row:
     return Row(value) if isinstance(value, Term) and value.type.kind == "vector" else value
-
-
-@lru_cache(maxsize=1024)
-def identity_at(term: Term, size: Term) -> Term | None:
-    """A multiple of `I` at another size; None for any other term."""
-    if term.op == "identity":
-        return make("identity", size)
-    if term.op == "named" and not term.value.builtin:
-        return identity_at(term.args[0], size)
-    if term.op not in ("mul", "div", "neg", "add", "sub"):
-        return None
-    parts = [a if a.type.is_scalar else identity_at(a, size) for a in term.args]
-    resized = tuple(part for part in parts if part is not None)
-    return build(term.op, resized, None) if len(resized) == len(parts) else None
 
 
 def align(left: Term, left_axis: int, right: Term, right_axis: int) -> tuple[Term, Term]:

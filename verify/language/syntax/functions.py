@@ -3,12 +3,26 @@
 from collections.abc import Callable
 from functools import reduce
 
-from verify.language import moments
-from verify.language.derivative import derivative
-from verify.language.indices import index
-from verify.language.operators import align, alike, matmul
-from verify.language.terms import IDENTITY, MODEL, OLS, QSTAR, Label, N, P, S, Term, make
-from verify.language.typing_rules import REAL, IllFormed
+from verify.language.calculus import moments
+from verify.language.calculus.derivative import derivative
+from verify.language.operators import OPERATORS
+from verify.language.syntax.indices import index
+from verify.language.syntax.infix import align, alike, matmul
+from verify.language.terms import (
+    DERIVATIVES,
+    IDENTITY,
+    MODEL,
+    OLS,
+    QSTAR,
+    REAL,
+    IllFormed,
+    Label,
+    N,
+    P,
+    S,
+    Term,
+    make,
+)
 
 CONSTANTS = {symbol.name: symbol for symbol in MODEL} | {
     "I": IDENTITY,
@@ -74,7 +88,7 @@ def _with_label(name: str, function: Callable[..., Term]) -> Callable[..., Term]
 
 
 FUNCTIONS: dict[str, Callable[..., Term]] = {
-    **{op: _operator(op) for op in ("inv", "trace", "det", "diag", "pd", "psd", "abs", "sqrt")},
+    **{o.notation.function: _operator(o.name) for o in OPERATORS.values() if o.notation.function},
     "lam": lambda i: make("lam", index(i)),
     "pc": lambda i: make("pc", index(i)),
     "unit": lambda i, size=P: make("unit", index(i), index(size)),
@@ -91,8 +105,7 @@ FUNCTIONS: dict[str, Callable[..., Term]] = {
     "mean": _with_label("mean", moments.mean),
     "cov": _with_label("cov", moments.covariance),
     "var": _with_label("var", _variance),
-    "diff": _with_label("diff", _diff),
+    **{name: _with_label(name, _diff) for name in DERIVATIVES},
 }
 
-GENERATORS = {"sum": "sum", "prod": "prod", "min": "minimum", "max": "maximum"}
-GENERATORS |= {"all": "all", "any": "any"}
+GENERATORS = {o.notation.generator: o.name for o in OPERATORS.values() if o.notation.generator}

@@ -3,11 +3,10 @@
 import ast
 from collections.abc import Callable, Iterable, Mapping
 
-from verify.language.definitions import Definition
-from verify.language.indices import index
-from verify.language.rewrite import fresh, unfold
-from verify.language.terms import Term, make
-from verify.language.typing_rules import INT, REAL, IllFormed
+from verify.language.syntax.definitions import Definition
+from verify.language.syntax.indices import index
+from verify.language.terms import INT, REAL, IllFormed, Term, make
+from verify.language.terms.rewrite import fresh, unfold
 
 Local = Mapping[str, Term | Callable[..., Term]]
 Reader = Callable[[ast.expr, Local, Iterable[Term]], Term]

@@ -6,10 +6,9 @@ be, so that either reading could prove what someone did not mean.
 
 from collections.abc import Mapping
 
-from verify.language.definitions import Definition
-from verify.language.functions import CONSTANTS
-from verify.language.terms import BETA, MODEL, OLS, SIGMA2, N, P, S, Term, X, Y
-from verify.language.typing_rules import IllFormed
+from verify.language.syntax.definitions import Definition
+from verify.language.syntax.functions import CONSTANTS
+from verify.language.terms import BETA, MODEL, OLS, SIGMA2, IllFormed, N, P, S, Term, X, Y
 
 Reached = dict[str, Term]
 """Names from outside a definition, with their meaning there."""
@@ -25,8 +24,8 @@ def reached_by(term: Term, arguments: int = 0, *, extra: bool = False) -> Reache
     A name that is `extra`, such as a rule for k, is taken to read all the data.
     """
     read: tuple[Term, ...] = _MADE_FROM.get(term, ())
-    if term.op in ("lam", "pc", "qstar"):
-        read = (S, X, OLS, Y) if term.op == "qstar" else (S, X)
+    if own := [symbol for symbol in term.operator.reads if symbol is not P]:
+        read = (*own, *(source for symbol in own for source in _MADE_FROM.get(symbol, ())))
     elif term.op == "krylov" and arguments < 3:
         read = (S, X, OLS, Y, term.args[2])
     elif term.is_builtin(*_MOMENTS_READ):

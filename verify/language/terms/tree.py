@@ -1,30 +1,81 @@
-"""The immutable typed tree that every engine reads.
+"""The immutable typed tree that every engine reads, and the form of an operator's declaration.
 
-Terms are interned, so equal terms are one object and `is` compares them. `make` is the only way to
-build one, and it refuses anything ill-typed. `typing_rules.py` lists the operators.
+Terms are interned, so equal terms are one object and `is` compares them. `make` is the way to build
+one, and it refuses anything ill-typed.
 """
 
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, NamedTuple
 from weakref import WeakValueDictionary
 
+from verify.errors import InputError
 from verify.language.limits import MAX_DEGREE, MAX_NUMBER_BITS, MAX_TERM_DEPTH
-from verify.language.typing_rules import IllFormed, Type, type_of
 
-RELATIONS: dict[str, Callable[[Any, Any], Any]] = {
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-    "==": operator.eq,
-    "!=": operator.ne,
-}
-NEGATED = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "=="}
-MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "==", "!=": "!="}
+# How tightly an operator binds, in the language and in mathematical notation alike.
+CHOICE, OR, AND, NOT, RELATION, SUM, PRODUCT, SIGN, POWER, ATOM = range(10)
+
+
+class IllFormed(InputError):
+    """A term that cannot be built. The parser adds the place."""
+
+
+class Type(NamedTuple):
+    kind: str
+    """One of bool, int, real, vector and matrix."""
+    sizes: tuple[Term, ...] = ()
+
+    @property
+    def is_scalar(self) -> bool:
+        return self.kind in ("int", "real")
+
+    def __str__(self) -> str:
+        if self.kind == "vector":
+            return f"a vector of length {self.sizes[0]}"
+        if self.kind == "matrix":
+            return f"a {self.sizes[0]} × {self.sizes[1]} matrix"
+        return "a statement" if self.kind == "bool" else "a number"
+
+
+BOOL, INT, REAL = Type("bool"), Type("int"), Type("real")
+
+
+class Notation(NamedTuple):
+    """How the language writes an operator."""
+
+    text: Callable[[Term], tuple[str, int]]
+    """A term's text, which reads back with the same value, and how tightly that binds."""
+    function: str = ""
+    """Its name, if it is called on one argument that needs no fitting."""
+    generator: str = ""
+    """Its name, if it is called on a generator."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Operator:
+    """All that the language knows of an operator. Each back end adds its value, in a table."""
+
+    name: str
+    type: Callable[[tuple[Term, ...], Any], Type | None]
+    """From the arguments and the value; None if it does not apply to them."""
+    reads: tuple[Term, ...]
+    """The model's symbols that it depends on without having them as arguments."""
+    domain: Callable[[Term], Iterable[Any]]
+    """The arguments that must be defined, and its own requirements, in the order of reading."""
+    derivative: Callable[[Term, Any], Term]
+    """Given the walk that differentiates its arguments."""
+    reads_coordinates: Callable[[Term, Term], bool]
+    """Whether it tells apart the axes of the space of this size, so that a rotation changes it."""
+    binding: int
+    notation: Notation
+
+
+OPERATORS: dict[str, Operator] = {}
+"""Filled once, by `verify.language.operators`, whose rules themselves build terms."""
 
 
 class Symbol(NamedTuple):
@@ -59,6 +110,10 @@ class Term:
     """A bound on how many times longer than its inputs the term's exact value can be."""
 
     @property
+    def operator(self) -> Operator:
+        return OPERATORS[self.op]
+
+    @property
     def name(self) -> str:
         """The name of a `var`, `named` or `external` term."""
         return str(self.value.name)
@@ -70,8 +125,6 @@ class Term:
         return build, (self.op, self.args, self.value)
 
     def __repr__(self) -> str:
-        from verify.language.printer import show  # the printer is built on this module
-
         return show(self)
 
     def __add__(self, other: Operand) -> Term:
@@ -110,6 +163,12 @@ _FOLDED: dict[str, Callable[..., Fraction]] = {
 _PRODUCTS = {"mul", "div", "matmul", "dot", "outer"}
 
 
+def show(term: Term, at_least: int = CHOICE) -> str:
+    """The text in the language, in parentheses if it binds less tightly than `at_least`."""
+    text, binding = term.operator.notation.text(term)
+    return text if binding >= at_least else f"({text})"
+
+
 def make(op: str, *args: Operand, value: Any = None) -> Term:
     """The term with this operator and these arguments. Plain numbers are accepted as arguments."""
     return build(op, tuple(a if isinstance(a, Term) else number(a) for a in args), value)
@@ -117,16 +176,26 @@ def make(op: str, *args: Operand, value: Any = None) -> Term:
 
 def build(op: str, args: tuple[Term, ...], value: Any) -> Term:
     """`make`, for arguments that are already a tuple of terms."""
-    key = (op, args, value)
-    term = _interned.get(key)
+    term = _interned.get((op, args, value))
     if term is not None:
         return term
-    term_type = type_of(op, args, value)
+    declared = OPERATORS.get(op)
+    term_type = declared and declared.type(args, value)
+    if not (declared and term_type):
+        given = " and ".join(str(a.type) for a in args) or "nothing"
+        raise IllFormed(f"`{value if op == 'compare' else op}` does not apply to {given}")
     if op in _FOLDED and all(a.op == "num" for a in args) and (op != "div" or args[1].value):
         return number(_FOLDED[op](*(a.value for a in args)))
+    return of_type(term_type, op, args, value, declared.reads)
+
+
+def of_type(
+    term_type: Type, op: str, args: tuple[Term, ...], value: Any, reads: tuple[Term, ...] = ()
+) -> Term:
+    """Unchecked. Only `build` calls it, and the constants that the declarations themselves use."""
     term = Term()
     term.op, term.args, term.value, term.type = op, args, value, term_type
-    term.free = _free_variables(term)
+    term.free = _free_variables(term, reads)
     term.depth = 1 + max((a.depth for a in args), default=0)
     term.size = _size(op, args)
     term.degree = _degree(op, args)
@@ -134,25 +203,16 @@ def build(op: str, args: tuple[Term, ...], value: Any) -> Term:
         raise IllFormed(f"with its definitions written out this is over {MAX_TERM_DEPTH} deep")
     if term.degree > MAX_DEGREE:
         raise IllFormed(f"with its powers multiplied out this has degree over {MAX_DEGREE}")
-    return _interned.setdefault(key, term)
+    return _interned.setdefault((op, args, value), term)
 
 
-def _free_variables(term: Term) -> frozenset[Term]:
-    match term.op:
-        case "named":
-            return term.args[0].free
-        case "lambda":
-            *bound, body = term.args
-            return body.free.union(*(v.free for v in bound)).difference(bound)
-        case "var":
-            own = {term}
-        case "lam" | "pc":
-            own = {S, P}
-        case "qstar":
-            own = {S, OLS, P}
-        case _:
-            own = set()
-    return frozenset(own.union(*(a.free for a in term.args)))
+def _free_variables(term: Term, reads: tuple[Term, ...]) -> frozenset[Term]:
+    if term.op == "named":
+        return term.args[0].free
+    if term.op == "lambda":
+        *bound, body = term.args
+        return body.free.union(*(v.free for v in bound)).difference(bound)
+    return frozenset((term,) if term.op == "var" else reads).union(*(a.free for a in term.args))
 
 
 def _size(op: str, args: tuple[Term, ...]) -> int:
@@ -181,72 +241,3 @@ def number(value: int | Fraction) -> Term:
     if max(exact.numerator.bit_length(), exact.denominator.bit_length()) > MAX_NUMBER_BITS:
         raise IllFormed(f"a number may have at most {MAX_NUMBER_BITS} bits")
     return build("num", (), exact)
-
-
-def variable(name: str, kind: str = "real", *sizes: Term) -> Term:
-    return build("var", sizes, Symbol(name, kind))
-
-
-def compare(left: Operand, relation: str, right: Operand) -> Term:
-    return make("compare", left, right, value=relation)
-
-
-def conjunction(*parts: Term) -> Term:
-    return parts[0] if len(parts) == 1 else make("and", *parts)
-
-
-def over(op: str, index: Term, start: Operand, stop: Operand, body: Term) -> Term:
-    """`op(body for index in range(start, stop))`, for sum, prod, minimum, maximum, all or any."""
-    return make(op, make("lambda", index, body), start, stop)
-
-
-def zero_like(term: Term) -> Term:
-    return number(0) if term.type.is_scalar else make("zero", *term.type.sizes)
-
-
-def subterms(*terms: Term, within: Callable[[Term], bool] | None = None) -> Iterator[Term]:
-    """Each distinct subterm once, parents first. A `named` term is entered through its body.
-
-    A term that fails `within` is left out, with its parts.
-    """
-    seen: set[Term] = set()
-    stack = list(reversed(terms))
-    while stack:
-        term = stack.pop()
-        if term not in seen and (within is None or within(term)):
-            seen.add(term)
-            yield term
-            stack.extend(term.args[:1] if term.op == "named" else reversed(term.args))
-
-
-def as_written(*terms: Term) -> Iterator[Term]:
-    """The subterms that a reader sees: the arguments of a definition, and not its body."""
-    seen: set[Term] = set()
-    stack = list(reversed(terms))
-    while stack:
-        term = stack.pop()
-        if term not in seen:
-            seen.add(term)
-            yield term
-            stack.extend(reversed(term.args[term.op in ("named", "call") :]))
-
-
-def conjuncts(term: Term) -> list[Term]:
-    """The parts of a chain or an `and`, in reading order."""
-    return [c for part in term.args for c in conjuncts(part)] if term.op == "and" else [term]
-
-
-P = variable("p", "int")
-N = variable("n", "int")
-S = variable("S", "matrix", P, P)
-OLS = variable("ols", "vector", P)
-BETA = variable("beta", "vector", P)
-SIGMA2 = variable("sigma2")
-X = variable("X", "matrix", N, P)
-Y = variable("y", "vector", N)
-MODEL = (P, N, S, OLS, BETA, SIGMA2, X, Y)
-
-IDENTITY = make("identity", P)
-QSTAR = make("qstar")
-TRUE = make("and")
-FALSE = make("or")

@@ -8,11 +8,26 @@ equations does. Holding it fixed would prove false things about what the writer 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 
-from verify.language.assumptions import assumptions
+from verify.language.calculus.moments import MOMENTS, SIMULATE, Nonlinear
+from verify.language.definedness.assumptions import assumptions
 from verify.language.limits import MAX_EXPANSION_STEPS
-from verify.language.moments import MOMENTS, SIMULATE, Nonlinear
-from verify.language.terms import MODEL, OLS, N, P, S, Term, X, Y, subterms
-from verify.language.typing_rules import BOOL, INT, RANGED, REAL, IllFormed
+from verify.language.operators import RANGED
+from verify.language.terms import (
+    BOOL,
+    DERIVATIVES,
+    INT,
+    MODEL,
+    OLS,
+    REAL,
+    IllFormed,
+    N,
+    P,
+    S,
+    Term,
+    X,
+    Y,
+    subterms,
+)
 
 Link = tuple[Term, bool] | frozenset[Term]
 """A statement and the truth value that it is assumed to have, or the variables of a range."""
@@ -94,15 +109,15 @@ def _refuse_constrained_derivative(derivative: Term, links: Links) -> None:
     binding = [
         frozenset(v for v in equation.free if v is variable or (v not in fixed and v.type != INT))
         for equation in equations
-        if not any(part.is_builtin("diff") for part in subterms(equation))
+        if not any(part.is_builtin(*DERIVATIVES) for part in subterms(equation))
         and not (direct and _is_solved_for(variable, equation))
     ]
     moving = _reached(frozenset({variable}), binding) - {variable}
     for name in sorted(v.name for v in moving & function.free):
         raise IllFormed(
             f"an equation ties `{name}` to `{variable}`, and `{derivative}` would hold it fixed. "
-            f"To let it move, write it out in terms of `{variable}`. To hold it, define "
-            f"`slope({variable}, {name}) = diff(...)` and call that with the equation put in"
+            f"To let it move, write it out in terms of `{variable}`. To hold it, write "
+            "`partial` for `diff`"
         )
 
 
@@ -130,7 +145,7 @@ class _Walk:
         self._links = cache(self._find_links)
 
     def _find_calculus(self, term: Term) -> bool:
-        return term.is_builtin("diff", *MOMENTS) or any(map(self.has_calculus, term.args))
+        return term.is_builtin(*DERIVATIVES, *MOMENTS) or any(map(self.has_calculus, term.args))
 
     def links(self, statements: Iterable[Term], *, holds: bool) -> Links:
         """What is linked by assuming that each statement holds, or that each fails."""
@@ -167,7 +182,7 @@ class _Walk:
         """Each part, with what may be assumed where it matters, and whether it is asserted."""
         none: Links = frozenset()
         match term.op, term.args:
-            case "named", (body, *_) if not term.is_builtin("diff", "mean", "cov"):
+            case "named", (body, *_) if not term.is_builtin(*DERIVATIVES, "mean", "cov"):
                 yield body, none, asserted
             case "and", parts if asserted:
                 yield from ((part, none, True) for part in parts)

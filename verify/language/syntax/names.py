@@ -4,7 +4,7 @@ import difflib
 import re
 from collections.abc import Iterable
 
-from verify.language.definitions import Definition, builtin_names
+from verify.language.syntax.definitions import Definition, builtin_names
 
 _VARIABLE = re.compile(r"[^\W\d_][0-9]*|gamma|delta")
 # As variables, these letters would silently be unrelated to the model's own quantities.

@@ -1,11 +1,12 @@
 """The moments of an estimator that is affine in the data, as terms."""
 
-from verify.language.derivative import Differentiator, NoDerivative, defined_like, times
-from verify.language.rewrite import substitute
+from verify.language.calculus.derivative import Differentiator, defined_like
+from verify.language.operators.rules import NoDerivative
 from verify.language.terms import (
     BETA,
     OLS,
     SIGMA2,
+    IllFormed,
     N,
     P,
     S,
@@ -14,9 +15,10 @@ from verify.language.terms import (
     Y,
     make,
     subterms,
+    times,
     zero_like,
 )
-from verify.language.typing_rules import IllFormed
+from verify.language.terms.rewrite import substitute
 
 MOMENTS = ("mean", "bias", "cov", "msem", "var", "mse")
 ERRORS = "mean(y) == X @ beta and cov(y) == sigma2*I"
@@ -33,8 +35,13 @@ class _LinearPart(Differentiator):
     def zero(self, term: Term) -> Term:
         return make("zero", *term.type.sizes, *self.variable.type.sizes)
 
-    def product_rule(self, term: Term) -> Term:
+    def rule(self, term: Term) -> Term:
         match term.op, term.args:
+            # These are differentiated alike in a number and in a vector.
+            case (("named" | "add" | "sub" | "neg" | "if" | "sum" | "call"), _):
+                return super().rule(term)
+            case ("div", (_, fixed)) | ("guard", (fixed, _)) if not self.varies(fixed):
+                return super().rule(term)
             case "mul", (scale, inner) if not self.varies(scale):
                 return times(scale, self(inner))
             case "mul", (scale, inner) if not self.varies(inner) and inner.type.kind != "matrix":

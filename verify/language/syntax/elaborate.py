@@ -6,25 +6,26 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from verify.errors import InputError
-from verify.language import names
-from verify.language.definitions import Definition, builtin_definitions
-from verify.language.functions import CONSTANTS, FUNCTIONS, GENERATORS, labelled
-from verify.language.hiding import Reached, reached_by, refuse_hiding
-from verify.language.indices import NotAnIndex, RealExponent, index
 from verify.language.limits import (
     MAX_DEFINITION_DEPTH,
     MAX_DIMENSION,
     MAX_EXPANSION_STEPS,
     MAX_TERM_SIZE,
 )
-from verify.language.operators import Row, alike, binary, transpose
-from verify.language.recursion import Local, read_recursion
-from verify.language.rewrite import fresh, substitute
-from verify.language.source import Source
+from verify.language.syntax import names
+from verify.language.syntax.definitions import Definition, builtin_definitions
+from verify.language.syntax.functions import CONSTANTS, FUNCTIONS, GENERATORS, labelled
+from verify.language.syntax.hiding import Reached, reached_by, refuse_hiding
+from verify.language.syntax.indices import NotAnIndex, RealExponent, index
+from verify.language.syntax.infix import Row, alike, binary, transpose
+from verify.language.syntax.recursion import Local, read_recursion
+from verify.language.syntax.source import Source
 from verify.language.terms import (
+    DERIVATIVES,
     FALSE,
     SIGMA2,
     TRUE,
+    IllFormed,
     Term,
     compare,
     conjunction,
@@ -34,13 +35,13 @@ from verify.language.terms import (
     subterms,
     zero_like,
 )
-from verify.language.typing_rules import IllFormed
+from verify.language.terms.rewrite import fresh, substitute
 
 Extra = Local
 
 _RELATIONS = {ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=", ast.Eq: "==", ast.NotEq: "!="}
 # These look inside their argument, to see how it depends on a variable or on the data.
-_CALCULUS = ("diff", "mean", "cov", "var")
+_CALCULUS = (*DERIVATIVES, "mean", "cov", "var")
 
 
 class RetryWithIntegers(Exception):
@@ -224,7 +225,8 @@ class Elaborator:
             raise IllFormed(f"`{name}` takes a generator: {name}(... for i in range(1, p + 1))")
         if meaning is None:
             raise scope.source.error(call.func, names.unknown(name, self._names(scope)))
-        if name == "diff" and (slope := self._slope_at_argument(nodes, scope)):
+        is_derivative = name in DERIVATIVES and meaning is FUNCTIONS[name]
+        if is_derivative and (slope := self._slope_at_argument(name, nodes, scope)):
             return slope
         arguments = [self.term(argument, scope) for argument in nodes]
         if isinstance(meaning, Definition):
@@ -247,11 +249,11 @@ class Elaborator:
                 "changing arguments; take them of its result"
             )
         result = FUNCTIONS[name](*arguments)
-        self.takes_moments |= name != "diff"
+        self.takes_moments |= name not in DERIVATIVES
         self._spend(sum(1 for _ in subterms(result)) // 4)
         return result
 
-    def _slope_at_argument(self, nodes: list[ast.expr], scope: Scope) -> Term | None:
+    def _slope_at_argument(self, label: str, nodes: list[ast.expr], scope: Scope) -> Term | None:
         """`diff` in a definition's parameter, so that `g(k) = diff(f(k), k)` gives g(0) too."""
         match nodes:
             case [formula, ast.Name(id=name)] if isinstance(at := scope.local.get(name), Term):
@@ -266,8 +268,8 @@ class Elaborator:
                 raise IllFormed(
                     f"`{at}` enters both as `{name}` and otherwise, so this is ambiguous"
                 )
-            return self._calculus("diff", [substitute(function, {parameter: at}), at], scope)
-        return substitute(self._calculus("diff", [function, parameter], scope), {parameter: at})
+            return self._calculus(label, [substitute(function, {parameter: at}), at], scope)
+        return substitute(self._calculus(label, [function, parameter], scope), {parameter: at})
 
     def _generator(
         self, op: str, element: ast.expr, loops: list[ast.comprehension], scope: Scope

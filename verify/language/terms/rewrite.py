@@ -3,19 +3,17 @@
 from collections.abc import Callable, Iterable, Mapping
 from itertools import count
 
-from verify.language.terms import (
+from verify.language.terms.building import (
+    DERIVATIVES,
     MIRRORED,
-    MODEL,
     NEGATED,
-    TRUE,
-    Term,
-    build,
     compare,
-    make,
     subterms,
     variable,
 )
-from verify.language.typing_rules import INT, IllFormed, linear_form, same_shape
+from verify.language.terms.model import MODEL, TRUE
+from verify.language.terms.shapes import linear_form, same_shape
+from verify.language.terms.tree import INT, IllFormed, Term, build, make
 
 
 def fresh(name: str, kind: str, avoid: Iterable[Term], *sizes: Term) -> Term:
@@ -50,12 +48,10 @@ def _substitute(term: Term, values: Mapping[Term, Term], memo: _Memo) -> Term:
     def rebuild(node: Term) -> Term:
         if node.op == "lambda":
             return _substitute_under(node, values, memo)
-        if node.op in ("lam", "pc", "qstar") and model_changes:
-            own = make(node.op, *(1 for _ in node.args)).free
-            if not own.isdisjoint(model_changes):
-                raise IllFormed(f"`{node.op}` belongs to the model's own data")
+        if model_changes and any(symbol in values for symbol in node.operator.reads):
+            raise IllFormed(f"`{node.op}` belongs to the model's own data")
         # A label must not outlive its meaning: pcr(q) with beta for ols is no longer pcr(q).
-        if node.op == "named" and (model_changes or node.is_builtin("diff")):
+        if node.op == "named" and (model_changes or node.is_builtin(*DERIVATIVES)):
             return visit(node.args[0])
         return build(node.op, tuple(visit(a) for a in node.args), node.value)
 

@@ -1,7 +1,6 @@
 """Which variables are integers: those that are used as an index."""
 
-from verify.language.terms import Term
-from verify.language.typing_rules import INT, REAL, IllFormed
+from verify.language.terms import INT, REAL, IllFormed, Term
 
 _WHOLE_OF_WHOLES = ("add", "sub", "mul", "neg", "abs", "min", "max")
 

@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from verify.language.assumptions import all_needs, known_in
-from verify.language.linear import follows
-from verify.language.terms import Term, compare, conjuncts, subterms
-from verify.language.typing_rules import IllFormed
+from verify.language.definedness.assumptions import all_needs, known_in
+from verify.language.definedness.consequences import follows
+from verify.language.terms import IllFormed, Term, compare, conjuncts, subterms
 
 
 def _fixed_by(resized: Term) -> Iterator[tuple[Term, Term]]:

@@ -10,9 +10,9 @@ from functools import cache, cached_property, lru_cache
 
 from verify.errors import InputError
 from verify.language import prelude
-from verify.language.functions import CONSTANTS, FUNCTIONS, GENERATORS
 from verify.language.limits import MAX_DEFINITIONS
-from verify.language.source import Source
+from verify.language.syntax.functions import CONSTANTS, FUNCTIONS, GENERATORS
+from verify.language.syntax.source import Source
 
 _HEAD = re.compile(r"\s*(\w+)\s*(?:\(([^()]*)\)\s*)?=(?!=)")
 KEYWORDS = frozenset({"range", "undefined", "Real", "Integer", "Vector", "Matrix"})

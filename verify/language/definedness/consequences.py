@@ -10,8 +10,7 @@ from itertools import product
 from math import gcd, lcm
 from typing import Any
 
-from verify.language.terms import NEGATED, QSTAR, SIGMA2, N, P, S, Term, compare, make, number
-from verify.language.typing_rules import INT
+from verify.language.terms import INT, NEGATED, QSTAR, SIGMA2, N, P, S, Term, compare, make, number
 
 _MODEL = (compare(0, "<=", QSTAR), compare(QSTAR, "<=", P), compare(1, "<=", P), compare(P, "<", N))
 # Past these, a statement is passed over, so that less follows and nothing false does.

@@ -7,8 +7,7 @@ from functools import lru_cache
 from itertools import product
 from typing import NamedTuple
 
-from verify.language.domain import Context, Placed, Span, is_defined, needs
-from verify.language.linear import (
+from verify.language.definedness.consequences import (
     follows,
     impossible,
     is_linear_in_integers,
@@ -16,10 +15,20 @@ from verify.language.linear import (
     nonnegative,
     positive,
 )
-from verify.language.printer import OR, show
-from verify.language.rewrite import substitute
-from verify.language.terms import Term, compare, conjunction, conjuncts, make, over, zero_like
-from verify.language.typing_rules import IllFormed
+from verify.language.definedness.domain import Context, Placed, Span, is_defined, needs
+from verify.language.terms import (
+    IllFormed,
+    Term,
+    compare,
+    conjunction,
+    conjuncts,
+    make,
+    over,
+    show,
+    zero_like,
+)
+from verify.language.terms.rewrite import substitute
+from verify.language.terms.tree import OR
 
 _MOST_NESTED_RANGES = 4
 
@@ -46,6 +55,13 @@ class Assumption(NamedTuple):
     def is_regularity(self) -> bool:
         """Whether it is of a kind that usually fails only by coincidence, like a zero divisor."""
         return self.statement.value == "!=" or self.term.op == "pow" or self.is_recursion
+
+    def plainly_holds(self, known: tuple[Term, ...]) -> bool:
+        """Whether these statements leave no room for it to fail, as k > 0 does for S + k*I."""
+        known, matrix = (*known, *known_in(self.context)), self.regular_matrix
+        if self.statement.value == "!=" and positive(matrix or self.statement.args[0], known):
+            return True
+        return follows(self.statement, known)
 
     @property
     def formula(self) -> Term:

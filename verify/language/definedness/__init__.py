@@ -1,0 +1,1 @@
+"""Where a term is defined, and what a claim therefore assumes."""

@@ -1,0 +1,1 @@
+"""Text to a typed term: names, definitions and the infix operators. Nothing is executed."""
