@@ -12,7 +12,6 @@ import pytest
 from tests.data.tables import BODY
 from verify import factors, fit, simulate
 from verify.report.latex.document import compile_pdf, document
-from verify.report.paper_figures import write_sections
 
 ODD_NAMES = "y,$a_1^{2$,[bold]x\\input{z},*熱 & 100%,\x1b[31m_red"
 needs_tex = pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
@@ -149,13 +148,6 @@ def test_many_predictors_hide_neither_the_risks_nor_the_first_factors():
     x, y = random.integers(0, 99, (40, 32)), random.integers(0, 99, 40)
     assert str(fit(x, y, estimator="ols")).splitlines()[-1].startswith("GCV")
     assert factors(x, y, digits=3).plot().axes[0].get_xscale() == "log"
-
-
-def test_the_papers_sections(tmp_path):
-    sections = write_sections(tmp_path)
-    assert all(f"figure-{number}.pdf" in sections["druilhet-mom"] for number in range(1, 5))
-    assert len(list(tmp_path.glob("*.pdf"))) == 6
-    assert all(number in sections["chen-emura"] for number in ("64.14", "89.324", "884.5616"))
 
 
 def test_a_risk_with_no_value_is_named_in_words():

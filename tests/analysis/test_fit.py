@@ -6,8 +6,8 @@ from mpmath import mpf
 
 from tests.analysis.oracle import Oracle, close, dot, random_table
 from tests.analysis.test_factors import CUBE, ON_CUBE
+from tests.data.tables import CEMENT
 from verify import InputError, fit
-from verify.data.named_data import CEMENT
 
 
 def coefficients(found):

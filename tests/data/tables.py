@@ -4,8 +4,9 @@ from fractions import Fraction
 
 import pandas as pd
 
-from verify.data.named_data import CEMENT
+from verify.data.named_data import named_data
 
+CEMENT = named_data()["cement"]["columns"]
 FRAME = pd.DataFrame(CEMENT)
 CLEAN = FRAME.to_csv(index=False, lineterminator="\n")
 HEADER, BODY = CLEAN.split("\n", 1)

@@ -33,6 +33,14 @@ def test_the_posters_formula_is_derived(written):
     assert variance in written[1].read_text().partition("standardised design, derived")[2]
 
 
+def test_each_papers_figures_and_tables_are_in_its_section(written):
+    path = written[1]
+    first, _, second = path.read_text().partition(r"\section{Chen and Emura}")
+    assert all(f"figure-{number}.pdf" in first for number in range(1, 5))
+    assert all(number in second for number in ("64.14", "89.324", "884.5616"))
+    assert len(list(path.parent.glob("*.pdf"))) == 6
+
+
 @needs_tex
 def test_it_compiles_with_no_overfull_line(written):
     assert complaints(written[1]) == []

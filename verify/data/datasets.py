@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from verify.data import named_data
 from verify.data.cells import is_word
 from verify.data.columns import Column, exact
 from verify.data.limits import check_size
 from verify.data.memory import has_names, read_memory
+from verify.data.named_data import named_data
 from verify.data.reader import Format, read_file
 from verify.data.selection import RowNumbers, Selection, abridged, as_texts, several_responses
 from verify.data.summaries import refuse_summaries
@@ -113,14 +113,14 @@ def load(
             return _dataset(table, selection, samples)
         except InputError as failure:
             raise type(failure)(f"{data}: {failure}") from None
-    if data in named_data.CANONICAL:
-        if name or selection.columns or selection.drop or selection.drop_rows:
-            raise InputError(f"`{data}` is a canonical model, with no rows or columns to choose")
-        return canonical(*named_data.CANONICAL[str(data)], named_data.NOTES.get(str(data), ()))
-    if data != "cement":
-        known = ", ".join(["cement", *named_data.CANONICAL])
+    if (named := named_data().get(data) if isinstance(data, str) else None) is None:
+        known = ", ".join(named_data())
         raise InputError(f"there is no file `{data}`; the named data sets are {known}")
-    return _dataset(read_memory(named_data.CEMENT, None, selection, progress), selection, None)
+    if "columns" in named:
+        return _dataset(read_memory(named["columns"], None, selection, progress), selection, None)
+    if name or selection.columns or selection.drop or selection.drop_rows:
+        raise InputError(f"`{data}` is a canonical model, with no rows or columns to choose")
+    return canonical(named["eigenvalues"], named["ols"], tuple(named.get("notes", ())))
 
 
 def _name_or_values(response: Any, is_file: bool) -> tuple[str | None, Any]:

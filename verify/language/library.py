@@ -1,17 +1,15 @@
 """The claim files that ship in `proofs/`."""
 
 from functools import cache
-from pathlib import Path
 
-import proofs
 from verify.language.claimfile import ClaimFile, Entry, read_claim_file
+from verify.runtime.shipped import shipped_folders
 
 
 @cache
 def shipped_files() -> tuple[ClaimFile, ...]:
     """Every file, in reading order. A proof may use only what comes before it."""
-    root = Path(proofs.__file__).parent
-    paths = [path for folder in proofs.FOLDERS for path in sorted((root / folder).glob("*.toml"))]
+    paths = [path for folder in shipped_folders() for path in sorted(folder.glob("*.toml"))]
     return tuple(read_claim_file(path, parse=False, encoding="utf-8") for path in paths)
 
 

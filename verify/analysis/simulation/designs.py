@@ -13,11 +13,11 @@ import numpy as np
 from verify.analysis.early_refusal import Shape
 from verify.analysis.inputs import DataOptions, chooses, convention_of, data_of
 from verify.analysis.limits import MAX_SETTINGS, check_count
-from verify.data import named_data
 from verify.data.columns import Array
 from verify.data.datasets import Dataset, Progress, exact_list, load
 from verify.data.limits import MAX_CELLS, check_size
 from verify.data.model import Convention, Model
+from verify.data.named_data import named_data
 from verify.errors import InputError
 
 POSTER, MCDONALD_GALARNEAU = "poster", "mcdonald-galarneau"
@@ -49,9 +49,9 @@ def settings(
 ) -> Iterator[Setting]:
     """`require_room` is given the largest shape before any model is made."""
     name = design.lower() if isinstance(design, str) and design.lower() in _GRIDS else None
-    known = (*_GRIDS, "cement")
-    unnamed = isinstance(design, str) and not name and design not in (*known, *named_data.CANONICAL)
+    unnamed = isinstance(design, str) and not name and design not in named_data()
     if unnamed and not os.path.isfile(design):
+        known = (*_GRIDS, *(key for key, data in named_data().items() if "columns" in data))
         raise InputError(f"there is no design or file `{design}`; the names are {', '.join(known)}")
     grid = _grid(name, given)
     truth = None if beta is None else exact_list(beta, "beta")

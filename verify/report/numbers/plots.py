@@ -50,6 +50,15 @@ def save(figure: Figure, path: Path) -> None:
     write_file(path, picture.getvalue())
 
 
+def included(figure: Figure, folder: Path, name: str, caption: str, width: float = 1) -> str:
+    """Save the figure in the folder, and give the LaTeX that shows it."""
+    save(figure, folder / f"{name}.pdf")
+    graphic = rf"\includegraphics[width={width}\linewidth]{{{name}.pdf}}"
+    return (
+        f"\\begin{{figure}}[!htbp]\\centering\n{graphic}\n\\caption{{{caption}}}\n\\end{{figure}}"
+    )
+
+
 def panels(rows: int, columns: int, width: float, height: float) -> tuple[Figure, list[Axes]]:
     figure = Figure((width, height), layout="constrained")
     found = list(figure.subplots(rows, columns, squeeze=False).ravel())

@@ -1,3 +1,0 @@
-"""The papers' statements and the lemmas they rest on, as claim files."""
-
-FOLDERS = ("lemmas", "druilhet-mom", "chen-emura", "conjectures")
