@@ -8,7 +8,7 @@ import sys
 from itertools import chain
 
 from tests.report.small_terms import ambiguities, as_seen, families, read, shared_looks, values
-from verify.language import typing_rules
+from verify.language import terms as typing_rules
 from verify.language.operators import BINDING
 from verify.language.terms import subterms
 from verify.report.notation.forms import NOTATION
