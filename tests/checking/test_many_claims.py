@@ -8,7 +8,7 @@ import pytest
 
 import verify
 from tests.checking.known import ALWAYS_OPEN, COUNTED, FILE, timeless
-from verify.checking import batch, search_run
+from verify.checking import many_claims, search_run
 from verify.language import Entry
 from verify.prove.strategy.earlier_claims import MOST_OFFERED, Earlier
 from verify.runtime.workers import Workers
@@ -65,7 +65,7 @@ def test_a_claim_cannot_use_one_below_it(tmp_path):
 
 def test_a_run_that_is_soon_over_starts_no_process(tmp_path, monkeypatch):
     started = []
-    monkeypatch.setattr(batch, "START_SECONDS", 600)
+    monkeypatch.setattr(many_claims, "START_SECONDS", 600)
     monkeypatch.setattr(Workers, "_pool", started.append)
     assert all(verify.check(easy_file(tmp_path, 5), jobs=2)) and not started
 
@@ -78,22 +78,22 @@ def test_a_search_that_is_soon_over_starts_no_process(monkeypatch):
 
 def test_a_worker_that_is_slow_to_start_holds_nothing_up(tmp_path, monkeypatch):
     asked = threading.Event()
-    monkeypatch.setattr(batch, "START_SECONDS", 0)
+    monkeypatch.setattr(many_claims, "START_SECONDS", 0)
     monkeypatch.setattr(Workers, "_submit", lambda *_: (asked.set(), Future())[1])
     assert all(verify.check(easy_file(tmp_path, 5), jobs=2, progress=lambda _: asked.wait(60)))
 
 
 def test_this_process_and_a_worker_share_a_file(tmp_path, monkeypatch):
     (path := tmp_path / "paper.toml").write_text(FILE)
-    dealt, shares = threading.Event(), batch._Dealer._shares
+    dealt, shares = threading.Event(), many_claims._Dealer._shares
 
     def noted(dealer):
         for share in shares(dealer):
             dealt.set()
             yield share
 
-    monkeypatch.setattr(batch, "START_SECONDS", 0)
-    monkeypatch.setattr(batch._Dealer, "_shares", noted)
+    monkeypatch.setattr(many_claims, "START_SECONDS", 0)
+    monkeypatch.setattr(many_claims._Dealer, "_shares", noted)
     shared = verify.check(path, jobs=2, progress=lambda _: dealt.wait(60), **COUNTED)
     assert dealt.is_set() and timeless(shared) == timeless(verify.check(path, **COUNTED))
 
@@ -107,7 +107,7 @@ def test_quick_claims_travel_together_and_slow_ones_alone(tmp_path, monkeypatch,
             self.submitted += 1
             return super().submit(*work)
 
-    monkeypatch.setattr(batch, "_SECONDS_FOR_A_SHARE", seconds)
+    monkeypatch.setattr(many_claims, "_SECONDS_FOR_A_SHARE", seconds)
     with Counting(2) as pool:
         results = verify.check(easy_file(tmp_path, 100), executor=pool, jobs=2, only="prove")
     assert all(results) and most / 3 < pool.submitted <= most

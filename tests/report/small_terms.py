@@ -12,8 +12,8 @@ from verify.exact import Point, Surd, Undefined, evaluate
 from verify.language import parse_expression
 from verify.language.syntax.elaborate import builtin
 from verify.language.terms import P, compare, identity_at, make, over, variable
-from verify.report.counterexample import rounded
 from verify.report.latex.notation import flat, formula
+from verify.report.terminal.counterexample import rounded
 from verify.report.terminal.formulas import as_text
 
 WHERE = "k in Real, d in Real, t in Real, r in Real, i in Integer, m in Integer, x in Vector"

@@ -6,7 +6,7 @@ import verify
 from verify import Result
 from verify.exact import Point, evaluate, refute
 from verify.language import Entry, parse_expression
-from verify.report.counterexample import rounded
+from verify.report.terminal.counterexample import rounded
 
 
 def note_at(claim, where="", **values):
@@ -77,8 +77,8 @@ def test_a_condition_on_one_index_is_pointed_out():
 
 
 def test_a_range_from_zero_is_pointed_out():
-    entry = Entry("c", "trace(S) == sum(lam(i) for i in range(p))")
-    assert "range(1, p + 1)" in str(Result(entry, reason="no point is known"))
+    with pytest.raises(verify.InputError, match=r"write range\(1, p \+ 1\)"):
+        verify.check("trace(S) == sum(lam(i) for i in range(p))")
 
 
 def test_a_quadratic_form_keeps_its_shape():

@@ -10,8 +10,8 @@ from typing import Any
 
 from verify.api.results import Interrupted, Replay, Result, Results
 from verify.checking import certificates
-from verify.checking.batch import Batch, Progress, Task
 from verify.checking.journal import open_journal
+from verify.checking.many_claims import Batch, Progress, Task
 from verify.checking.settings import Settings
 from verify.errors import InputError
 from verify.language import ClaimFile, Entry, read_claim_file

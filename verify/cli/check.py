@@ -6,7 +6,6 @@ from typing import Annotated, Any
 import typer
 
 from verify.cli.data_options import deliver, with_data_options
-from verify.cli.deciding import Cases, Certificate, MaxP, MinP, Only, run_and_print
 from verify.cli.options import (
     CheckpointFile,
     For,
@@ -19,6 +18,7 @@ from verify.cli.options import (
     Seed,
     Tex,
 )
+from verify.cli.verdicts import Cases, Certificate, MaxP, MinP, Only, run_and_print
 from verify.errors import InputError
 
 

@@ -6,9 +6,9 @@ from typing import Annotated
 
 import typer
 
-from verify.cli.deciding import Cases, Certificate, MaxP, MinP, Only, run_and_print
 from verify.cli.options import CheckpointFile, Jobs, Json, Scheduler, Seconds, Seed
 from verify.cli.output import print_text
+from verify.cli.verdicts import Cases, Certificate, MaxP, MinP, Only, run_and_print
 
 
 def command(

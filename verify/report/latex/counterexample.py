@@ -7,7 +7,6 @@ from verify.exact import Refuted
 from verify.exact.failures import Failure
 from verify.language import Term, parse_expression
 from verify.language.terms import MODEL, variable
-from verify.report.counterexample import digits_that_tell_apart, rounded
 from verify.report.latex.markup import Latex
 from verify.report.latex.notation import formula, has_room, width
 from verify.report.latex.sentences import math, sentence, side
@@ -16,6 +15,7 @@ from verify.report.notation.layout import AT_PRODUCT, AT_RELATION, Fence, Formul
 from verify.report.notation.numerals import column, decimal, matrix, rational
 from verify.report.notation.symbols import symbols
 from verify.report.prose import listed as in_words
+from verify.report.terminal.counterexample import digits_that_tell_apart, rounded
 
 _MODEL = {term.name: term for term in MODEL}
 # A fraction that is harder to read also gets its decimal value, and a very wide one only that.

@@ -8,11 +8,11 @@ from verify.derive.derivation import Derivation, Part
 from verify.derive.findings import Prose
 from verify.language import Term
 from verify.language.terms import compare
-from verify.report.counterexample import point_lines
 from verify.report.notation.forms import assumed
 from verify.report.notation.symbols import one_notation
 from verify.report.prose import WIDTH, counted, indented, paragraph, unbroken
 from verify.report.terminal import formulas
+from verify.report.terminal.counterexample import point_lines
 from verify.report.terminal.one_result import ERRORS, limits_of
 
 # Results are named in a column this wide.

@@ -6,9 +6,9 @@ from collections import Counter
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from verify.report.counterexample import failure_lines, point_lines
 from verify.report.prose import counted, indented, listed, one_line, paragraph, unbroken
 from verify.report.terminal.cautions import cautions
+from verify.report.terminal.counterexample import failure_lines, point_lines
 from verify.report.terminal.one_result import ERRORS, limits_of, note, step_lines
 
 if TYPE_CHECKING:

@@ -8,9 +8,9 @@ from verify.exact import Refuted
 from verify.language import Claim, Term
 from verify.language.definedness.sizes import fixed_sizes
 from verify.language.terms import MODEL, P
-from verify.report.counterexample import failure_lines, point_lines
 from verify.report.prose import counted, indented, listed, one_line, paragraph, unbroken
 from verify.report.terminal.cautions import cautions
+from verify.report.terminal.counterexample import failure_lines, point_lines
 
 if TYPE_CHECKING:
     from verify.checking.result import FailedStep, Result
