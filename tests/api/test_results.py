@@ -6,11 +6,11 @@ import pytest
 
 import verify
 from tests.checking.known import FALSE, TRUE
-from tests.derive.examples import derived
+from tests.theory.examples import derived
 from verify.checking import decide
 from verify.checking.certificates import certificate_of
-from verify.derive import checker
 from verify.prove import Attempt
+from verify.theory import checker
 
 
 def test_a_result_within_another_is_public_too():

@@ -3,7 +3,7 @@
 import sys
 
 from tests.benchmarks.harness import VERIFY, Row, time_call, time_command
-from tests.derive.examples import NAMED, UNUSUAL
+from tests.theory.examples import NAMED, UNUSUAL
 
 CASES = NAMED | {name: UNUSUAL[name] for name in ("target", "yang-chang", "dawoud-kibria")}
 A_FEW_TIMES = 5

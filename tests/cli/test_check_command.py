@@ -184,7 +184,7 @@ def test_a_command_imports_only_what_it_needs(words, unwanted):
 
 @pytest.mark.parametrize("name", ["derive", "factors", "fit", "simulate", "check"])
 def test_public_functions_stay_callable_whatever_is_imported(name):
-    import verify.derive.api
+    import verify.api.derive
 
     assert callable(getattr(verify, name))
 

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from verify import strategies
-from verify.algebra.readback import array_term, ratio_term
+from verify.algebra.back_to_terms import array_term, ratio_term
 from verify.exact import Point, evaluate
 from verify.kernel import Rejected
 from verify.kernel.abstraction import Translator

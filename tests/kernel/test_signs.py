@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from verify.algebra.polynomials import Ring
+from verify.algebra.rational_functions import Ring
 from verify.kernel import Rejected
 from verify.kernel.formulas import NEGATIVE, POSITIVE, SIGNS, has_sign, sign_of_number
 from verify.kernel.signs import Combine, Rename, Solve, Split, check_refutation

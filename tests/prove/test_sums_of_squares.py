@@ -2,7 +2,7 @@
 
 import pytest
 
-from verify.algebra.polynomials import Ring
+from verify.algebra.rational_functions import Ring
 from verify.kernel.formulas import SIGNS, has_sign
 from verify.kernel.signs import Branch, check_refutation
 from verify.prove.signs.sign_argument import Stuck, find_refutation

@@ -7,8 +7,8 @@ from unicodedata import normalize
 import pytest
 
 import verify
-from tests.derive.examples import derived
 from tests.report.tex import complaints_about, needs_tex
+from tests.theory.examples import derived
 from verify.checking.result import Result
 from verify.exact import Point, refute
 from verify.language import Entry, parse_expression, read_claim_file

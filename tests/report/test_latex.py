@@ -6,10 +6,9 @@ from dataclasses import replace
 import pytest
 
 import verify
-from tests.derive.examples import NAMED, derived
 from tests.report.tex import complaints, complaints_about, in_a_paper, needs_tex
+from tests.theory.examples import NAMED, derived
 from verify import Result
-from verify.derive.findings import Step
 from verify.language import Entry, parse_expression
 from verify.language.terms import BETA, OLS, compare
 from verify.report.latex import text
@@ -19,6 +18,7 @@ from verify.report.latex.markup import Latex
 from verify.report.latex.notation import flat, formula
 from verify.report.latex.notebook import claims_markdown
 from verify.report.latex.sentences import note
+from verify.theory.findings import Step
 
 AWKWARD = r"""Özkale–Kaçıranlar 陳愛群 Жук β̂ λ₁ x² $5 & 100% #1 a_b ^ ~ {x} \input{/missing}
 <a|b> -- "q" [x] ≤ ½ ą ^^5c \end{document} """ + ("\x00\x1b\u202e " + "W" * 300)

@@ -12,11 +12,11 @@ from flint import fmpq, fmpq_mat
 import verify
 from tests.fuzz.caps import capped
 from verify.checking import decide
-from verify.derive import outline
 from verify.exact import matrices
 from verify.language.terms import X
 from verify.runtime import budget
 from verify.runtime.budget import OutOfMemory, OutOfTime, time_limit
+from verify.theory import outline
 
 CARELESS = """
 def spin(seconds=20):

@@ -6,9 +6,9 @@ from dataclasses import replace
 from verify.api.printable import recast
 from verify.api.results import Result, Results, keeping_what_is_known
 from verify.checking.settings import Settings
-from verify.derive import derivation as plain
-from verify.derive.api import work_out
-from verify.derive.outline import Outline
+from verify.theory import derivation as plain
+from verify.theory.outline import Outline
+from verify.theory.work_out import work_out
 
 
 class Derivation(plain.Derivation):

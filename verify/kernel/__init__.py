@@ -1,6 +1,6 @@
 """The kernel: the only code that can call a claim proved. docs/trusted.md is its map."""
 
-from verify.algebra.errors import Rejected
+from verify.algebra.rejection import Rejected
 from verify.kernel.every_p import Theorem
 from verify.kernel.verdicts import FORMAT, Proved, ProvedUpTo, replay
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Hashable
 
-from verify.algebra.errors import require
-from verify.algebra.normal import UNKNOWNS, Normaliser
-from verify.algebra.polynomials import Ratio
+from verify.algebra.normal_form import UNKNOWNS, Normaliser
+from verify.algebra.rational_functions import Ratio
+from verify.algebra.rejection import require
 from verify.kernel import formulas
 from verify.kernel.formulas import NONZERO, SIGNS, ZERO, Formula, all_of, any_of, has_sign, junction
 from verify.kernel.logic import negate

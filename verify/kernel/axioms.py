@@ -5,9 +5,9 @@ Each takes terms and returns a formula that holds at all values of their variabl
 
 from collections.abc import Callable
 
-from verify.algebra.errors import Rejected, require
-from verify.algebra.provisos import both, either, in_range
-from verify.algebra.spectrum import eigenvalue
+from verify.algebra.functions_of_s import eigenvalue
+from verify.algebra.rejection import Rejected, require
+from verify.algebra.side_conditions import both, either, in_range
 from verify.kernel.logic import negate, normal_form
 from verify.language import Term
 from verify.language.terms import (

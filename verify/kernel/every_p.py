@@ -10,8 +10,8 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from verify.algebra.errors import Rejected, require
-from verify.algebra.provisos import either
+from verify.algebra.rejection import Rejected, require
+from verify.algebra.side_conditions import either
 from verify.kernel.abstraction import Translator
 from verify.kernel.axioms import AXIOMS, fits, implies, witness
 from verify.kernel.facts import FACTS

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from itertools import product
 from typing import NamedTuple
 
-from verify.algebra.polynomials import Poly, Ratio
+from verify.algebra.rational_functions import Poly, Ratio
 
 # A set of possible signs is a mask of these bits.
 NEGATIVE, ZERO, POSITIVE = 1, 2, 4

@@ -7,7 +7,7 @@ Formulas are kept with `not` pushed down to `pd`, `psd`, `within` and recursive 
 
 from functools import lru_cache
 
-from verify.algebra.provisos import both, either
+from verify.algebra.side_conditions import both, either
 from verify.language import Claim, Term
 from verify.language.definedness.domain import domain
 from verify.language.operators.naming import OPAQUE

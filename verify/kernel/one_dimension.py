@@ -9,7 +9,7 @@ import json
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from verify.algebra.errors import Rejected, require
+from verify.algebra.rejection import Rejected, require
 from verify.kernel.charts.coordinates import CHARTS
 from verify.kernel.charts.translation import Case, Translation
 from verify.kernel.charts.unknowns import Unknowns

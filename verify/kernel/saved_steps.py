@@ -9,8 +9,8 @@ from typing import Any
 
 from flint import fmpz
 
-from verify.algebra.errors import Rejected, require
-from verify.algebra.polynomials import Raw, Ring
+from verify.algebra.rational_functions import Raw, Ring
+from verify.algebra.rejection import Rejected, require
 from verify.kernel.formulas import ANY_SIGN
 from verify.kernel.signs import Combine, Rename, Solve, Split, Step
 

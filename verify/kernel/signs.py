@@ -12,8 +12,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from verify.algebra.errors import require
-from verify.algebra.polynomials import Poly, Ratio, Raw, Ring, coefficients, product
+from verify.algebra.rational_functions import Poly, Ratio, Raw, Ring, coefficients, product
+from verify.algebra.rejection import require
 from verify.kernel.formulas import (
     ANY_SIGN,
     FALSE,

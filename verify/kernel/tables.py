@@ -6,7 +6,7 @@ from typing import Any
 
 from flint import fmpq
 
-from verify.algebra.errors import Rejected, require
+from verify.algebra.rejection import Rejected, require
 from verify.language import Term
 from verify.language.operators import RANGED
 from verify.language.operators.naming import OPAQUE

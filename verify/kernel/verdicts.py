@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from verify.algebra.errors import Rejected, require
+from verify.algebra.rejection import Rejected, require
 from verify.errors import InputError
 from verify.exact import Point, Witness, witness
 from verify.kernel.every_p import Theorem

@@ -11,10 +11,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from verify.derive.api import work_out
-from verify.derive.derivation import Derivation
-from verify.derive.outline import Outline
 from verify.runtime.shipped import PROOFS, read_shipped, shipped_folders
+from verify.theory.derivation import Derivation
+from verify.theory.outline import Outline
+from verify.theory.work_out import work_out
 
 
 class Section(NamedTuple):

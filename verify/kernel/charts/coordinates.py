@@ -5,7 +5,7 @@ from functools import cache, cached_property
 from itertools import combinations
 from math import prod
 
-from verify.algebra.polynomials import Ratio
+from verify.algebra.rational_functions import Ratio
 from verify.kernel.charts import symmetry
 from verify.kernel.charts.matrices import Matrix, total
 from verify.kernel.charts.unknowns import Unknowns

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 
-from verify.algebra.polynomials import Ratio, Ring
+from verify.algebra.rational_functions import Ratio, Ring
 from verify.runtime.budget import OutOfBudget, check_time
 
 MAX_SIZE = 256

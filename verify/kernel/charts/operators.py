@@ -4,7 +4,7 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
-from verify.algebra.polynomials import Ratio, Ring
+from verify.algebra.rational_functions import Ratio, Ring
 from verify.kernel.charts.matrices import Matrix, total
 from verify.kernel.charts.unknowns import Unknowns, opposite
 from verify.kernel.formulas import all_of, any_of

@@ -14,8 +14,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache, reduce
 from typing import Any
 
-from verify.algebra.errors import Rejected
-from verify.algebra.polynomials import Ratio
+from verify.algebra.rational_functions import Ratio
+from verify.algebra.rejection import Rejected
 from verify.kernel.charts.coordinates import Chart
 from verify.kernel.charts.matrices import Matrix, limited
 from verify.kernel.charts.operators import OPERATORS, add_up, free_matrix, leftover

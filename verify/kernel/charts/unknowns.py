@@ -9,7 +9,7 @@ from fractions import Fraction
 from functools import cache
 from itertools import combinations
 
-from verify.algebra.polynomials import Ratio, Ring, coefficients, power, product
+from verify.algebra.rational_functions import Ratio, Ring, coefficients, power, product
 from verify.kernel.charts.matrices import Matrix, total
 from verify.kernel.formulas import (
     ANY_SIGN,

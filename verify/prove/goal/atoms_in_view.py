@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import cached_property
 
-from verify.algebra.readback import letters_of
+from verify.algebra.back_to_terms import letters_of
 from verify.language import Term
 from verify.prove.goal.context import FAR, Context
 from verify.prove.goal.proof_lines import Line

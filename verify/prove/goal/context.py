@@ -10,7 +10,7 @@ from enum import IntEnum
 from itertools import count
 from typing import Any
 
-from verify.algebra.spectrum import is_filter
+from verify.algebra.functions_of_s import is_filter
 from verify.kernel.abstraction import Translator
 from verify.kernel.formulas import NONZERO, Formula, Literal
 from verify.kernel.logic import negate

@@ -4,8 +4,8 @@ from collections.abc import Hashable, Sequence
 from contextlib import suppress
 from functools import partial
 
-from verify.algebra.errors import Rejected
-from verify.algebra.readback import tidy
+from verify.algebra.back_to_terms import tidy
+from verify.algebra.rejection import Rejected
 from verify.language import Term
 from verify.language.terms import MODEL, IllFormed, subterms
 from verify.prove.goal.atoms_in_view import DEFINED_BY_CASES, Found, Round

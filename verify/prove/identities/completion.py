@@ -8,9 +8,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from verify.algebra.polynomials import Ratio
-from verify.algebra.readback import array_term, chain, factors_of, ratio_term, total
-from verify.algebra.words import (
+from verify.algebra.back_to_terms import array_term, chain, factors_of, ratio_term, total
+from verify.algebra.matrix_words import (
     COLUMN,
     LETTER_S,
     LETTER_S_INVERSE,
@@ -20,6 +19,7 @@ from verify.algebra.words import (
     Word,
     add_into,
 )
+from verify.algebra.rational_functions import Ratio
 from verify.kernel.abstraction import Translator
 from verify.kernel.formulas import NONZERO, has_sign
 from verify.language import Term

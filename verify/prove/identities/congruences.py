@@ -5,9 +5,9 @@ from contextlib import suppress
 from functools import partial
 from itertools import combinations
 
-from verify.algebra.normal import Atom
-from verify.algebra.readback import is_array_comparison, ratio_term
-from verify.algebra.words import LETTER_S, LETTER_S_INVERSE
+from verify.algebra.back_to_terms import is_array_comparison, ratio_term
+from verify.algebra.matrix_words import LETTER_S, LETTER_S_INVERSE
+from verify.algebra.normal_form import Atom
 from verify.kernel.tables import opaque
 from verify.language import Term
 from verify.language.terms import BOOL, IDENTITY, INT, OLS, IllFormed, S, compare, make, variable

@@ -1,7 +1,7 @@
 """Apply a goal's equations between arrays to its inner products, and to what it denies."""
 
-from verify.algebra.readback import is_array_comparison, letters_of
-from verify.algebra.spectrum import is_filter
+from verify.algebra.back_to_terms import is_array_comparison, letters_of
+from verify.algebra.functions_of_s import is_filter
 from verify.language import Term
 from verify.language.operators.requirements import invertible
 from verify.language.terms import OLS, S, X, Y, conjuncts, make, zero_like

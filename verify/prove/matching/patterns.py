@@ -6,10 +6,10 @@ Matching is on normal forms, so it sees through how a claim happens to be writte
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
-from verify.algebra.normal import Atom
-from verify.algebra.polynomials import Ratio
-from verify.algebra.readback import ratio_term, tidy
-from verify.algebra.words import LETTER_S
+from verify.algebra.back_to_terms import ratio_term, tidy
+from verify.algebra.matrix_words import LETTER_S
+from verify.algebra.normal_form import Atom
+from verify.algebra.rational_functions import Ratio
 from verify.kernel.abstraction import Translator
 from verify.kernel.axioms import fits
 from verify.language import Term

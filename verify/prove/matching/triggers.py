@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from verify.algebra.readback import variables_of
+from verify.algebra.back_to_terms import variables_of
 from verify.kernel.abstraction import Translator
 from verify.kernel.logic import normal_form
 from verify.language import Claim, Term

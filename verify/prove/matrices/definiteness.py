@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
-from verify.algebra.readback import total
-from verify.algebra.spectrum import is_filter
+from verify.algebra.back_to_terms import total
+from verify.algebra.functions_of_s import is_filter
 from verify.kernel.logic import negate
 from verify.language import Term
 from verify.language.terms import OLS, SIGMA2, S, compare, make, number, subterms, times

@@ -1,7 +1,7 @@
 """Open the statements that are not comparisons of numbers: pd, det, within, any and A != B."""
 
-from verify.algebra.readback import array_term, is_array_comparison, letters_of
-from verify.algebra.spectrum import is_filter
+from verify.algebra.back_to_terms import array_term, is_array_comparison, letters_of
+from verify.algebra.functions_of_s import is_filter
 from verify.kernel.logic import negate
 from verify.language import Term
 from verify.language.terms import FALSE, TRUE, P, S, compare, make, number

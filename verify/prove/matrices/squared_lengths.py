@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import combinations
 from typing import NamedTuple
 
-from verify.algebra.readback import variables_of
+from verify.algebra.back_to_terms import variables_of
 from verify.language import Term
 from verify.language.terms import IDENTITY, OLS, S, make, subterms
 from verify.prove.goal.atoms_in_view import Found, Round

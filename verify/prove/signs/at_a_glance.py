@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from verify.algebra.polynomials import Poly, Ring
+from verify.algebra.rational_functions import Poly, Ring
 from verify.kernel.formulas import POSITIVE, TIMES, Formula, Literal, raised
 from verify.kernel.signs import Branch
 from verify.prove.signs.index_bounds import IndexBounds, factors_in, is_index

@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice
 
-from verify.algebra.polynomials import Poly, Raw, coefficients, product
+from verify.algebra.rational_functions import Poly, Raw, coefficients, product
 from verify.kernel.formulas import ANY_SIGN, NEGATIVE, NONZERO, POSITIVE, TIMES, ZERO
 from verify.kernel.signs import Branch, Combine, Rename, Solve, Split
 from verify.prove.signs.index_bounds import factors_in, is_index

@@ -7,7 +7,7 @@ from math import gcd, lcm
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
-from verify.algebra.polynomials import Poly
+from verify.algebra.rational_functions import Poly
 from verify.kernel.formulas import NEGATIVE, POSITIVE, ZERO, Formula, Literal
 from verify.kernel.signs import Branch, Combine
 from verify.runtime.budget import check_time

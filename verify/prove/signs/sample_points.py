@@ -5,7 +5,7 @@ import random
 from collections.abc import Sequence
 from fractions import Fraction
 
-from verify.algebra.polynomials import Ratio, Raw, coefficients
+from verify.algebra.rational_functions import Ratio, Raw, coefficients
 from verify.kernel.formulas import NEGATIVE, POSITIVE, ZERO, Formula, Literal, sign_of_number
 from verify.kernel.signs import Branch, Rename, Solve, Step
 from verify.runtime.budget import check_time

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import count
 from typing import NamedTuple
 
-from verify.algebra.polynomials import Poly, Ring
+from verify.algebra.rational_functions import Poly, Ring
 from verify.kernel.formulas import (
     ANY_SIGN,
     NEGATIVE,

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from flint import fmpz_mat
 
-from verify.algebra.polynomials import Raw, coefficients, product
+from verify.algebra.rational_functions import Raw, coefficients, product
 from verify.kernel.formulas import NEGATIVE, NONZERO, POSITIVE, TIMES, ZERO, raised
 from verify.kernel.signs import Branch, Combine
 from verify.prove.signs.changes_of_variable import Moves

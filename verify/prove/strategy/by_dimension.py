@@ -6,7 +6,7 @@ from fractions import Fraction
 from math import prod
 from typing import Any, NamedTuple
 
-from verify.algebra.polynomials import Ratio
+from verify.algebra.rational_functions import Ratio
 from verify.exact import InvalidPoint, Point, Witness
 from verify.kernel import Proved, ProvedUpTo, Rejected
 from verify.kernel.charts.coordinates import CHARTS

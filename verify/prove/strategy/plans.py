@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from verify.algebra.provisos import either
+from verify.algebra.side_conditions import either
 from verify.kernel.every_p import induction_hypothesis
 from verify.kernel.logic import conditions_met, counterexample, negate
 from verify.language import Claim, Term

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from verify.algebra.polynomials import Poly, Ratio
-from verify.algebra.readback import evaluated, fraction, variables_of
+from verify.algebra.back_to_terms import evaluated, fraction, variables_of
+from verify.algebra.rational_functions import Poly, Ratio
 from verify.kernel.formulas import ANY_SIGN, NONZERO, SIGNS, Formula, Literal
 from verify.language import Term
 from verify.language.terms import make, subterms

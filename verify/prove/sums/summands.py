@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from verify.algebra.polynomials import Ratio, coefficients
-from verify.algebra.readback import evaluated, fraction, ratio_term, total, variables_of
-from verify.algebra.spectrum import is_filter
+from verify.algebra.back_to_terms import evaluated, fraction, ratio_term, total, variables_of
+from verify.algebra.functions_of_s import is_filter
+from verify.algebra.rational_functions import Ratio, coefficients
 from verify.kernel.abstraction import Translator
 from verify.language import Term
 from verify.language.terms import (

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import permutations
 
-from verify.algebra.readback import tidy, variables_of
+from verify.algebra.back_to_terms import tidy, variables_of
 from verify.kernel.formulas import ANY_SIGN, NEGATIVE, NONZERO, POSITIVE, ZERO
 from verify.kernel.logic import negate
 from verify.language import Term

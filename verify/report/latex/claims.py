@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from verify.checking.result import Result
-from verify.derive.findings import Step
 from verify.kernel import Theorem
 from verify.kernel.facts import FACTS
 from verify.language import Claim, Entry, Term
@@ -34,6 +33,7 @@ from verify.report.notation.forms import relation
 from verify.report.notation.layout import Formula, words
 from verify.report.notation.symbols import one_notation, symbols
 from verify.report.prose import listed
+from verify.theory.findings import Step
 
 # Every proof ends in the signs of polynomials, so that rule goes without saying.
 _RULES = {
@@ -300,6 +300,6 @@ def _working(claim: Claim) -> list[Step]:
     is_identity = claim.body.value == "==" and claim.body.args[0].type.sizes
     if not is_identity and not any(t.is_builtin(*MOMENTS) for t in as_written(claim.body)):
         return []
-    from verify.derive.worked_steps import working  # only these need SymPy
+    from verify.theory.worked_steps import working  # only these need SymPy
 
     return [step for step, _ in working(claim)]

@@ -4,9 +4,6 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from string import ascii_lowercase
 
-from verify.derive.checker import Checked
-from verify.derive.derivation import Derivation, Part
-from verify.derive.statements import stated_conditions
 from verify.language import Term
 from verify.report.latex import provisos
 from verify.report.latex.claims import what_is_known
@@ -28,6 +25,9 @@ from verify.report.latex.sentences import (
 from verify.report.notation.forms import relation
 from verify.report.notation.layout import Formula
 from verify.report.notation.symbols import one_notation
+from verify.theory.checker import Checked
+from verify.theory.derivation import Derivation, Part
+from verify.theory.standalone_claims import stated_conditions
 
 _UNPROVED = r"; \textbf{not proved}"
 _ASSURANCE = """Each theorem holds for every $p$ unless it says otherwise. Each theorem, and

@@ -12,7 +12,7 @@ from verify.report.latex.markup import Markdown, paragraphs
 from verify.report.notation.symbols import one_notation
 
 if TYPE_CHECKING:
-    from verify.derive.derivation import Derivation
+    from verify.theory.derivation import Derivation
 
 
 @one_notation

@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
-from verify.derive.findings import Prose
 from verify.errors import InputError
 from verify.language import Claim, Term, parse_expression
 from verify.language.operators import BINDING
@@ -21,6 +20,7 @@ from verify.report.notation.forms import form, is_alias, relation
 from verify.report.notation.layout import Formula, Glyph, Scripts, marks
 from verify.report.notation.symbols import symbols
 from verify.report.prose import listed
+from verify.theory.findings import Prose
 
 # A condition wider than this is displayed.
 WIDEST_INLINE = 17

@@ -3,9 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from verify.derive.checker import Checked
-from verify.derive.derivation import Derivation, Part
-from verify.derive.findings import Prose
 from verify.language import Term
 from verify.language.terms import compare
 from verify.report.notation.forms import assumed
@@ -14,6 +11,9 @@ from verify.report.prose import WIDTH, counted, indented, paragraph, unbroken
 from verify.report.terminal import formulas
 from verify.report.terminal.counterexample import point_lines
 from verify.report.terminal.one_result import ERRORS, limits_of
+from verify.theory.checker import Checked
+from verify.theory.derivation import Derivation, Part
+from verify.theory.findings import Prose
 
 # Results are named in a column this wide.
 _NAMES = 26

@@ -1,0 +1,119 @@
+"""Each finding, and each step of its written proof, decided like any other claim."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from verify.checking.decide import decide
+from verify.checking.reach import reach_of
+from verify.checking.result import Result
+from verify.checking.settings import Settings
+from verify.exact import Point, witness
+from verify.language import Entry, Term
+from verify.language.terms import subterms
+from verify.prove import prove_every_p
+from verify.runtime.budget import OutOfBudget, seconds_left, time_limit
+from verify.search import find_witness
+from verify.theory.example_points import criterion_of, entry_of, example, is_possible
+from verify.theory.findings import Finding, Step
+from verify.theory.lemmas import EXTREME_EIGENVALUES, LEMMAS
+from verify.theory.standalone_claims import as_entry
+
+# A statement that the kernel does not prove is still searched briefly, so that a false one shows.
+_CASES = 200
+# Of the time that is left, so that one hard claim leaves some for the others.
+_SHARE = 0.6
+
+
+@dataclass(frozen=True)
+class Checked:
+    finding: Finding
+    result: Result
+    let: tuple[str, ...]
+    seconds: float
+    met_at: Point | None = None
+    """A point that meets the finding's criterion, if it has one."""
+
+    @cached_property
+    def steps(self) -> tuple[tuple[Step, Result], ...]:
+        """Checked when first asked for, since only a written proof shows them."""
+        if [step.statement for step in self.finding.steps] == [self.finding.statement]:
+            return ((self.finding.steps[0], self.result),)
+        with time_limit(self.seconds):
+            return check_steps(self.finding, self.let)
+
+    @property
+    def abbreviations(self) -> list[Term]:
+        """Those that the statement uses; the others serve its proof."""
+        used = set(subterms(self.finding.statement))
+        return [letter for letter in self.finding.abbreviations if letter in used]
+
+    @property
+    def answer(self) -> str:
+        return self.finding.answer if self.result.proved else ""
+
+    def to_json(self) -> dict[str, Any]:
+        met_at = self.met_at.to_json() if self.met_at else None
+        return self.result.to_json() | {"answer": self.answer or None, "met_at": met_at}
+
+
+def check(
+    finding: Finding, let: tuple[str, ...], seconds: float, given: tuple[Term, ...] = ()
+) -> Checked | None:
+    """None if it asks more than the `given` conditions, and no point is known that meets that.
+
+    It works within the time limit that is in force; `seconds` is the one for the steps.
+    """
+    point = None
+    if criterion_of(finding, given) and not (point := example(finding, given, let)):
+        return None
+    entry = entry_of(finding, let)
+    if point or is_possible(finding.conditions, let):
+        result = _guided(entry, finding, let, point)
+    else:
+        result = Result(entry, reason="no exact point is known that meets the conditions")
+    return Checked(finding, result, let, seconds, point)
+
+
+def check_steps(finding: Finding, let: Sequence[str]) -> tuple[tuple[Step, Result], ...]:
+    plain = replace(finding, lemmas=(), uses=())
+    checked = []
+    for number, step in enumerate(finding.steps, start=1):
+        guide = finding if finding.lemmas and step.statement not in finding.lemmas else plain
+        entry = as_entry(f"{finding.name}/step-{number}", step.statement, finding.conditions, let)
+        checked.append((step, _guided(entry, guide, let)))
+    return tuple(checked)
+
+
+def _guided(
+    entry: Entry, finding: Finding, let: Sequence[str], point: Point | None = None
+) -> Result:
+    """Decide the entry, with the finding's lemmas as a written proof."""
+    lemmas = tuple(
+        as_entry(f"lemma-{number}", lemma, finding.conditions, let)
+        for number, lemma in enumerate(finding.lemmas, start=1)
+    )
+    if use := (*(lemma.name for lemma in lemmas), *finding.uses):
+        entry = replace(entry, steps=lemmas, use=(*use, *EXTREME_EIGENVALUES))
+    return _decide(entry, LEMMAS if finding.uses else (), point)
+
+
+def _decide(entry: Entry, earlier: Sequence[Entry], point: Point | None) -> Result:
+    """`point` meets the conditions, if one is known already."""
+    seconds = seconds_left() * _SHARE
+    if seconds <= 0:
+        return Result(entry, reason="there was no time left to check it")
+    with time_limit(seconds), suppress(OutOfBudget):
+        known = witness(entry.claim, point) if point else find_witness(entry.claim)
+        if known and known.holds:
+            attempt = prove_every_p(entry, known, earlier=earlier, theorems=False)
+            if attempt.proved and not (reach := reach_of(attempt.proved.witness)).objection:
+                return Result(entry, attempt.proved, reach=reach)
+    search = decide(entry, Settings(seconds, only="search", cases=_CASES))
+    return (
+        replace(search, reason="no proof for every p was found")
+        if search.cases and not search.refuted
+        else search
+    )

@@ -1,0 +1,1 @@
+"""What a derivation says of an estimator, a topic a file."""

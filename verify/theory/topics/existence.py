@@ -1,0 +1,233 @@
+"""Where the estimator is OLS, the slopes of its risk there, and whether some value beats OLS."""
+
+from collections.abc import Iterator
+from itertools import product
+
+from verify.language.syntax.elaborate import builtin
+from verify.language.terms import BETA, MODEL, OLS, Term, compare, make
+from verify.theory.estimator import Estimator, Profile
+from verify.theory.findings import Draft, Finding, Note, Step, chain, say
+from verify.theory.forms.closed_forms import (
+    NOISE,
+    ONE,
+    ZERO,
+    Atom,
+    Expr,
+    at,
+    coefficients,
+    factored,
+    numerator,
+    solutions,
+    tidy,
+    vanishes,
+)
+from verify.theory.forms.coordinates import WHOLE
+from verify.theory.forms.inequalities import below_noise, positive
+from verify.theory.forms.setting import Setting
+from verify.theory.lemmas import instance
+from verify.theory.topics.moments import equation
+
+
+def slopes(estimator: Estimator) -> Draft:
+    points = _ols_points(estimator)
+    findings = tuple(finding for point in points for finding in point.slopes())
+    return Draft(findings)
+
+
+def existence(estimator: Estimator) -> Draft:
+    points = _ols_points(estimator)
+    findings = tuple(filter(None, (p.explicit_range() or p.descent() for p in points)))
+    notes = []
+    if points and not findings:
+        notes.append(Note.NO_DESCENT)
+    elif not points and estimator.tunable:
+        notes.append(Note.NO_OLS_POINT)
+    return Draft(findings, tuple(notes))
+
+
+def _ols_points(estimator: Estimator) -> list["_OlsPoint"]:
+    """Each parameter that has an OLS value alone or, failing that, with the others at theirs."""
+    if len(estimator.profiles) != 1:
+        return []
+    (profile,) = estimator.profiles
+    setting, tunable = estimator.setting, estimator.tunable
+    equations = coefficients(numerator(profile.filter - 1), setting.eigenvalue)
+    found: dict[Atom, dict[Expr, Expr]] = {}
+    for values in sorted(solutions(equations, tunable[::-1]), key=len):
+        is_ols = at(profile.filter, values) == ONE and at(profile.bias, values) == ZERO
+        if not values or not is_ols or any(map(setting.varies, values.values())):
+            continue
+        # k + d = 0 is one point, whichever parameter it is solved for.
+        if not any(
+            all(at(a - v, values) == ZERO for a, v in old.items()) for old in found.values()
+        ):
+            moving = next(parameter for parameter in tunable if parameter in values)
+            found.setdefault(moving, values)
+    return [
+        _OlsPoint(estimator, parameter, found[parameter], f"-{parameter.name}" * bool(position))
+        for position, parameter in enumerate(filter(found.__contains__, tunable))
+    ]
+
+
+class _OlsPoint:
+    """`parameter` moves, and any others in `values` stay."""
+
+    def __init__(
+        self, estimator: Estimator, parameter: Atom, values: dict[Expr, Expr], suffix: str
+    ) -> None:
+        self.estimator = estimator
+        self.parameter = parameter
+        self.value = values[parameter]
+        self.suffix = suffix
+        free = estimator.setting
+        for atom in values:
+            free = free.freeing(atom.term)
+        held = {atom: value for atom, value in values.items() if atom != parameter}
+        self.free = free.assuming(*(compare(a.term, "==", free.write(v)) for a, v in held.items()))
+        whole = estimator.profiles[0]
+        parts = (whole.filter, whole.offset, whole.bias, whole.variance)
+        self.profile = Profile(WHOLE, *(at(part, held) for part in parts))
+        self.here = compare(parameter.term, "==", free.write(self.value))
+        self.risk = estimator.moment("mse")
+        self.better = compare(self.risk, "<", builtin("mse", OLS))
+
+    def _at_ols(self, expr: Expr) -> Expr:
+        return at(expr, {self.parameter: self.value})
+
+    def _slope_of(self, quantity: Term) -> Term:
+        # The value at OLS may be given by another parameter, which stays where it is.
+        is_tied = not self.here.args[1].free <= set(MODEL)
+        return builtin("partial" if is_tied else "diff", quantity, self.parameter.term)
+
+    def slopes(self) -> Iterator[Finding]:
+        given, free = (*self.free.conditions, self.here), self.free
+        bias2 = builtin("norm2", self.estimator.moment("bias"))
+        variance = self.estimator.moment("var")
+        for name, quantity, term in (
+            ("bias2", bias2, self.profile.bias**2),
+            ("var", variance, self.profile.variance),
+        ):
+            slope = term.diff(self.parameter)
+            yield equation(
+                f"{name}-slope{self.suffix}",
+                given,
+                self._slope_of(quantity),
+                (free.total([(WHOLE, slope)]), "term by term"),
+                (free.total([(WHOLE, self._at_ols(slope))]), "at the OLS point"),
+            )
+        yield equation(
+            f"mse-slope{self.suffix}",
+            given,
+            self._slope_of(self.risk),
+            (self._slope_of(variance) + self._slope_of(bias2), "definition"),
+            (free.total([(WHOLE, self._risk_slope())]), "the two parts above"),
+        )
+
+    def _risk_slope(self) -> Expr:
+        return self._at_ols(self.profile.risk.diff(self.parameter))
+
+    def _side(self, direction: int, shift: int = 0) -> Term:
+        relation = ">" if direction > 0 else "<"
+        return compare(self.parameter.term, relation, self.free.write(self.value + shift))
+
+    def explicit_range(self) -> Finding | None:
+        """A coordinate gains where cost * u² < σ²; a bound on the cost gives a range."""
+        eigenvalue, profile = self.free.eigenvalue, self.profile
+        signal, scale = factored(profile.bias).split(self.free.write.has_coordinate)
+        length = self.free.as_length(WHOLE, signal.expr**2)
+        saving = tidy((1 - profile.filter**2) / eigenvalue)
+        if length is None or vanishes(saving):
+            return None
+        cost = tidy(scale.expr**2 / saving)
+        for within_one, direction in product((False, True), (1, -1)):
+            near = self.free.assuming(self._side(direction))
+            if within_one:
+                near = near.assuming(self._side(-direction, direction))
+            near = self._near(near, saving)
+            bound = _bound(cost, near) if near.region.positive(saving) else None
+            if bound is not None and self._at_ols(bound) == ZERO:
+                break
+        else:
+            return None
+        signal_vector = length[1].args[1]
+        small = below_noise([(WHOLE, bound * signal.expr**2)], near, "<")
+        gain = near.total([(WHOLE, NOISE / eigenvalue - profile.risk)])
+        steps = chain(self.better.args[1] - self.risk, (gain, "sums over the eigenvalues"))
+        each = compare(near.write(cost), "<=", near.write(bound))
+        is_bounded = not vanishes(bound - cost)
+        steps += (Step(WHOLE.over("all", near.index, each), "by the conditions"),) * is_bounded
+        return Finding(
+            f"existence{self.suffix}",
+            say("The estimator beats OLS:"),
+            self.better,
+            (*_with_range(near.conditions, self.parameter.term), small),
+            steps,
+            say("Parseval's identity and the sign of each term"),
+            uses=() if signal_vector is BETA else (instance("short-coordinates", u=signal_vector),),
+        )
+
+    def _near(self, setting: Setting, saving: Expr) -> Setting:
+        """With conditions, true near the OLS point, that fix the sign of each factor."""
+        for base, _ in factored(saving).powers:
+            if setting.region.of_factor(base).direction:
+                continue
+            for part in coefficients(base, setting.eigenvalue):
+                sign = setting.region.sign(self._at_ols(part))
+                is_linear = len(coefficients(part, self.parameter)) == 2
+                if sign.strict and is_linear and not setting.varies(part):
+                    pieces = [(WHOLE, sign.direction * part)]
+                    setting = setting.assuming(*positive(pieces, setting, [self.parameter]) or ())
+        return setting
+
+    def descent(self) -> Finding | None:
+        """The same risk as OLS at the OLS point, and a slope that is not zero."""
+        free, slope = self.free, self._risk_slope()
+        steps = chain(self._slope_of(self.risk), (free.total([(WHOLE, slope)]), "slope above"))
+        sign, conditions = free.region.sign(slope), []
+        direction = sign.direction
+        method = say("the sign of each term")
+        if not sign.strict and (curved := free.less_tangent(slope)) is not None:
+            direction = free.region.sign(curved).direction
+            conditions = [compare(make("lam", WHOLE.start), ">", make("lam", WHOLE.last))]
+            steps += chain(
+                steps[-1].statement.args[1],
+                (free.total([(WHOLE, curved)]), "condition on the diagonal of S"),
+            )
+            method = say("the signs of the terms, and the condition on the eigenvalues")
+        elif not sign.strict:
+            direction = direction or -1
+            solved = positive([(WHOLE, direction * slope)], free, self.estimator.tunable)
+            if solved is None:
+                return None
+            conditions = solved
+        equal = compare(self.risk, "==", self.better.args[1])
+        is_ols = compare(self.estimator.term, "==", OLS)
+        falls = compare(self._slope_of(self.risk), "<" if direction < 0 else ">", 0)
+        return Finding(
+            f"existence{self.suffix}",
+            say("The risk is that of OLS, and is not stationary:"),
+            make("and", equal, falls),
+            (*free.conditions, *conditions, self.here),
+            (Step(is_ols, "at the OLS point"), *steps),
+            method,
+        )
+
+
+def _bound(cost: Expr, setting: Setting) -> Expr | None:
+    """A bound for all eigenvalues: a ratio of polynomials lies below some ratio of coefficients."""
+    top = numerator(cost)
+    upper, lower = (coefficients(side, setting.eigenvalue) for side in (top, top / cost))
+    ratios = [tidy(a / b) for a, b in zip(upper, lower, strict=False) if a != 0 and b != 0]
+    for bound in (*ratios, tidy(sum(ratios, ZERO))):
+        if not setting.varies(bound) and setting.region.sign(bound - cost).direction > 0:
+            return bound
+    return None
+
+
+def _with_range(conditions: tuple[Term, ...], variable: Term) -> list[Term]:
+    """With `d < 1, d > -1` as `-1 < d < 1`."""
+    ends = {c.value: c for c in conditions if c.op == "compare" and c.args[0] is variable}
+    if set(ends) != {"<", ">"}:
+        return list(conditions)
+    between = make("and", compare(ends[">"].args[1], "<", variable), ends["<"])
+    return [*(c for c in conditions if c not in ends.values()), between]
