@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import sympy
 
-from verify.algebra import rational_functions as polynomials
+from verify.algebra import rational_functions
 from verify.algebra.back_to_terms import fraction
 from verify.algebra.rational_functions import Ratio, Raw, Ring
 from verify.language.terms import SIGMA2, Term
@@ -121,7 +121,7 @@ def coefficients(polynomial: Expr, atom: Expr) -> tuple[Expr, ...]:
     if not varying.powers:
         return (fixed.expr,)
     value, atoms = _in_its_own_ring(varying.expr)
-    parts = polynomials.coefficients(fraction(value)[0], atoms.index(atom))
+    parts = rational_functions.coefficients(fraction(value)[0], atoms.index(atom))
     return tuple(fixed.expr * _expression(part, atoms) for part in parts)
 
 
