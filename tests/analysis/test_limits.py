@@ -8,7 +8,7 @@ from verify.analysis import inputs, limits
 from verify.analysis.samples import ball_sample, float_sample
 from verify.data import model
 from verify.errors import TooLarge
-from verify.evaluate import arithmetic
+from verify.evaluate import balls
 
 ESTIMATORS = ["pls(2)", "liu(0.5)", "inv(S + diag(S)) @ s", "inv(S + I) @ X.T @ y"]
 
@@ -56,7 +56,7 @@ def test_press_holds_the_matrices_of_only_a_few_folds(monkeypatch):
 
 @pytest.fixture
 def tight(monkeypatch):
-    monkeypatch.setattr(arithmetic, "MAX_DENSE_ENTRIES", 30)
+    monkeypatch.setattr(balls, "MAX_DENSE_ENTRIES", 30)
     monkeypatch.setattr(limits, "MAX_REFITS", 5)
 
 

@@ -10,7 +10,7 @@ from tests.analysis.oracle import close
 from verify import exact
 from verify.analysis.digits.precision import settle
 from verify.analysis.inputs import model_of
-from verify.analysis.samples.float_sample import Batch, FloatDesign
+from verify.analysis.samples.float_sample import FloatDesign, FloatSample
 from verify.analysis.samples.scope import scope_for
 from verify.language import parse_expression
 
@@ -55,9 +55,8 @@ def test_balls_and_floats_agree_with_rationals(text):
     design = FloatDesign(
         values, [slice(i, i + 1) for i in range(3)], basis, 6, False, 3, [0, 1, 2], 3, X / 1
     )
-    batch = Batch(
-        design, OLS @ basis, 2.0, np.tile(OLS @ basis, (4, 1)), np.zeros(4), np.tile(Y / 1, (4, 1))
-    )
+    ols, y = (basis.T @ OLS)[:, None], Y[:, None] / 1
+    batch = FloatSample(design, ols, 2.0, np.tile(ols, 4), np.zeros(4), np.tile(y, 4))
     assert np.broadcast_to(scope_for(batch, term).real(term), 4) == pytest.approx(
         [float(value)] * 4
     )

@@ -6,7 +6,7 @@ import pytest
 from tests.analysis.oracle import random_table
 from verify import InputError, fit, simulate
 from verify.analysis.estimators.formulas import read_estimators
-from verify.analysis.samples.float_sample import Batch
+from verify.analysis.samples.float_sample import FloatSample
 from verify.analysis.samples.scope import scope_for
 from verify.analysis.simulation import simulate as simulation
 from verify.analysis.simulation.designs import settings
@@ -55,14 +55,14 @@ def test_each_sample_gets_the_estimate_that_fit_gives_it(shape):
     texts += ["liu(d_press)"]
     (setting,) = settings(x, None, NO_GRID, [1] * shape[1], 0, {}, quiet)
     job, *_ = simulation._prepare(setting, read_estimators(texts, ()))
-    batch = Batch.draw(job.design, job.beta, 1.0, 3, [5])
-    fits = [fit(x, y, estimator=texts, digits=8) for y in batch.y]
+    batch = FloatSample.draw(job.design, job.beta, 1.0, 3, [5])
+    fits = [fit(x, y, estimator=texts, digits=8) for y in batch.y.T]
     for text, term in job.estimators:
         errors, scope = simulation._errors(batch, term), scope_for(batch, term)
-        found = errors + scope.from_coordinates(job.beta)
+        found = errors + scope.from_coordinates(batch.beta)
         found = batch.in_columns(found) if scope.basis is None else found
         expected = np.array([[*each[text].coef.values()] for each in fits], float)
-        assert found == pytest.approx(expected, rel=1e-4, abs=1e-5), text
+        assert pytest.approx(expected, rel=1e-4, abs=1e-5) == found.T, text
 
 
 def test_the_designs_have_their_stated_correlations():

@@ -8,12 +8,13 @@ import gmpy2
 import numpy as np
 import pytest
 
+from verify.evaluate.floats import PreciseFloats
 from verify.exact import Undefined
 from verify.language import parse_claim
 from verify.search.constraints.solving_order import Plan
-from verify.search.points import arrays, margins
+from verify.search.points import margins
 from verify.search.points.batch import Batch
-from verify.search.points.batch_scope import Evaluator
+from verify.search.points.batch_scope import BatchScope
 from verify.search.problem import Problem
 from verify.search.sampling.exact_trials import draw_basis
 from verify.search.sampling.random_batches import Sampler
@@ -94,14 +95,14 @@ def test_values_agree(text, chart):
     for batch in single_cases(claim, chart, 25):
         if np.isnan(expected := exactly(term, batch)):
             continue  # rounding can hide a zero denominator
-        found = Evaluator(batch).value(term, batch.integers)[0]
+        found = BatchScope(batch).value(term)[0]
         assert found == pytest.approx(expected, rel=1e-6)
         if defined < 3:
             with gmpy2.context(precision=300):
-                arithmetic = arrays.precise(300)
-                lifted = {name: arithmetic.cast(x) for name, x in batch.coordinates.items()}
-                precise = replace(batch, coordinates=lifted, arithmetic=arithmetic)
-                found = Evaluator(precise).value(term, batch.integers)[0]
+                numbers = PreciseFloats(300)
+                lifted = {name: numbers.cast(x) for name, x in batch.coordinates.items()}
+                precise = replace(batch, coordinates=lifted, numbers=numbers)
+                found = BatchScope(precise).value(term)[0]
             assert float(found) == pytest.approx(expected, rel=1e-14)
             defined += 1
     assert defined == 3
@@ -112,7 +113,7 @@ def test_values_agree(text, chart):
 def test_truth_values_agree(text, chart):
     claim = parse_claim(text, WHERE)
     for batch in single_cases(claim, chart, 40):
-        margin = margins.as_array(Evaluator(batch).margin(claim.body, batch.integers))[0]
+        margin = margins.as_array(BatchScope(batch).margin(claim.body))[0]
         assert (np.sign(margin) + 1) / 2 == pytest.approx(exactly(claim.body, batch), nan_ok=True)
 
 
@@ -125,5 +126,5 @@ def test_late_snr_factors_keep_their_digits():
     batch = Batch(problem, "spectral", problem.draw_integers(p, Random(0)), coordinates)
     expected = batch.draft(40).scope().value(claim.body.args[1])
     assert expected < Fraction(1, 10**30)
-    found = Evaluator(batch).value(claim.body.args[1], batch.integers)[0]
+    found = BatchScope(batch).value(claim.body.args[1])[0]
     assert found / float(expected) == pytest.approx(1, rel=1e-12)

@@ -10,11 +10,12 @@ import numpy as np
 from flint import arb, fmpq, fmpz_mat
 
 from verify.data import ranks
-from verify.data.columns import Array, Column, over_one_denominator
+from verify.data.columns import Column, over_one_denominator
 from verify.data.datasets import Canonical, Dataset, Progress, quiet
 from verify.errors import InputError
-from verify.evaluate.arithmetic import ball_product, entries_of, to_balls
+from verify.evaluate.arithmetic import Array
 from verify.evaluate.ball_eigensystem import Eigensolver
+from verify.evaluate.balls import ball_product, entries_of, to_balls
 
 SCALES = {
     "center": "columns centred",

@@ -1,218 +1,104 @@
-"""The two kinds of number that terms are evaluated in: balls, and batches of float64.
+"""What the walk asks of a kind of number, and how numbers are laid out in arrays.
 
-A ball is a midpoint with a radius that is sure to hold the true value. Vectors and matrices of
-either kind are numpy arrays; a batch puts its members along a first axis.
+The cases of a batch lie along the last axis, which has length 1 for a constant: a number has shape
+(B,), a vector (m, B) and a matrix (r, c, B). So a number scales any array by broadcasting. Balls
+come one case at a time, and simply lack that axis.
 """
 
-from collections.abc import Callable
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from fractions import Fraction
 from typing import Any
 
 import numpy as np
-from flint import arb, arb_mat, fmpq
-from numpy.typing import NDArray
+from flint import arb
 
-from verify.errors import TooLarge
 from verify.evaluate.recurrences import Number
 
-Array = NDArray[Any]
+Array = Any
+"""A numpy array of floats, of balls, or of gmpy2's high-precision numbers."""
 
-MAX_DENSE_ENTRIES = 400_000
-"""Of a matrix that is not a function of S, in high precision."""
-_ENTRIES_IN_A_TILE = 350_000
+SINGULAR = "it inverts a singular matrix"
 
 
 class Undefined(Exception):
-    """The term has no value on these data. The message says why."""
+    """The term has no value in any case. Takes the reason, and what fills its braces."""
+
+    def __str__(self) -> str:
+        # Printing a term is slow, and most of these are never read.
+        reason, *parts = self.args
+        return str(reason.format(*parts) if parts else reason)
 
 
-class MorePrecision(Exception):
-    """The balls are too wide to go on."""
+class Arithmetic(ABC):
+    dtype: Any
+    batch_axes: tuple[int, ...]
+    """The shape of a constant number."""
+    marks_undefined: bool
+    """Whether a case with no value is marked NaN, which all that is made from it must keep."""
 
+    @abstractmethod
+    def number(self, value: Fraction | int) -> Number: ...
 
-class Undecided(Exception):
-    """A number is too near zero for any precision that is tried to tell its sign."""
-
-
-class Diverged(Exception):
-    """The members of a batch take different branches, so it must be split along `mask`."""
-
-    def __init__(self, mask: Array) -> None:
-        self.mask = mask
-
-
-midpoints: Callable[[Any], Array] = np.frompyfunc(arb.mid, 1, 1)
-to_balls: Callable[[Any], Array] = np.frompyfunc(arb, 1, 1)
-
-
-def ball_matrix(entries: Array) -> arb_mat:
-    return arb_mat(len(entries), entries.shape[1], entries.ravel().tolist())
-
-
-def entries_of(matrix: Any) -> Array:
-    """Any of flint's matrices as an array."""
-    rows, columns = matrix.nrows(), matrix.ncols()
-    return np.fromiter(matrix.entries(), object, rows * columns).reshape(rows, columns)
-
-
-def ball_product(left: Array, right: Array) -> Array:
-    """A large product goes in tiles, since flint's working copies are many times its operands."""
-    step = max(1, _ENTRIES_IN_A_TILE // max(len(right), 1))
-    product = np.empty((len(left), right.shape[1]), object)
-    for j in range(0, right.shape[1], step):
-        columns = ball_matrix(right[:, j : j + step])
-        for i in range(0, len(left), step):
-            product[i : i + step, j : j + step] = entries_of(
-                ball_matrix(left[i : i + step]) * columns
-            )
-    return product
-
-
-def magnitude(number: arb) -> int:
-    """A whole m with |number| < 2**m; far below zero for an exact zero."""
-    if not number.is_finite():
-        raise MorePrecision
-    mantissa, exponent = number.abs_upper().man_exp()
-    return int(exponent) + int(mantissa.bit_length()) if mantissa else -(2**60)
-
-
-class Balls:
-    """Ball arithmetic at `bits`. What still holds zero within 2**-zero_bits counts as zero.
-
-    That is recorded in `assumed_zero` or, if `strict`, refused with `Undecided`.
-    """
-
-    dtype: Any = object
-
-    def __init__(self, bits: int, zero_bits: int, *, strict: bool = False) -> None:
-        self.bits, self.zero_bits, self.strict = bits, zero_bits, strict
-        self.assumed_zero = False
-
-    def number(self, value: Fraction | int) -> Number:
-        return arb(fmpq(value.numerator, value.denominator))
-
+    @abstractmethod
     def sign(self, number: Number) -> int:
-        if number > 0 or number < 0 or number == 0:
-            return int(number > 0) - int(number < 0)
-        if magnitude(number) > -self.zero_bits:
-            raise MorePrecision
-        self._take_as_zero()
-        return 0
+        """The sign that every case has. Raises where there is no such thing."""
 
-    def _take_as_zero(self) -> None:
-        if self.bits < self.zero_bits:
-            raise MorePrecision
-        if self.strict:
-            raise Undecided
-        self.assumed_zero = True
+    @abstractmethod
+    def nonzero(self, numbers: Number, *problem: object) -> Number:
+        """The numbers, fit to divide by. `problem` is what `Undefined` would take."""
 
-    def require_nonzero(self, numbers: Number, problem: str) -> None:
-        if any(self.sign(number) == 0 for number in np.ravel(numbers)):
-            raise Undefined(problem)
+    @abstractmethod
+    def sqrt(self, number: Number) -> Number: ...
 
-    def sqrt(self, number: Number) -> Number:
-        sign = self.sign(number)
-        if sign < 0:
-            raise Undefined("it takes the root of a negative number")
-        return arb(number).sqrt() if sign else arb(0)
+    @abstractmethod
+    def minimum(self, first: Number, second: Number) -> Number: ...
 
-    def extreme(self, op: str, first: Number, second: Number) -> Number:
-        return arb(first).min(second) if op == "min" else arb(first).max(second)
+    @abstractmethod
+    def maximum(self, first: Number, second: Number) -> Number: ...
 
     @staticmethod
+    @abstractmethod
     def require_room(rows: int, columns: int) -> None:
-        if rows * columns > MAX_DENSE_ENTRIES:
-            raise TooLarge(
-                f"this needs a full {rows:,} × {columns:,} matrix in high precision; "
-                f"the limit is {MAX_DENSE_ENTRIES:,} entries"
-            )
+        """Raises `TooLarge` if a full matrix of this size is past the limit."""
 
+    @abstractmethod
     def product(self, left: Array, right: Array) -> Array:
-        return ball_product(left, right)
+        """Of two full matrices."""
 
-    def times(self, matrix: Array, vector: Array) -> Array:
-        return ball_product(matrix, vector[:, None])[:, 0]
+    @abstractmethod
+    def times(self, matrix: Array, vector: Array) -> Array: ...
 
-    def inverse(self, matrix: Array) -> Array:
-        try:
-            return entries_of(ball_matrix(matrix).inv())
-        except ZeroDivisionError:
-            self._take_as_zero()
-            raise Undefined("it inverts a singular matrix") from None
+    @abstractmethod
+    def inverse(self, matrix: Array) -> Array: ...
 
-    def determinant(self, matrix: Array) -> Number:
-        return ball_matrix(matrix).det()
+    @abstractmethod
+    def determinant(self, matrix: Array) -> Number: ...
 
+    def real(self, value: Any) -> Any:
+        """An integer as a number like any other, and any other value as it is."""
+        return self.number(value) if isinstance(value, int) else value
 
-class Floats:
-    """float64 in batches. A member that is undefined becomes nan, and its batch goes on."""
+    def filled(self, value: int, *shape: int) -> Array:
+        return np.full((*shape, *self.batch_axes), self.number(value), self.dtype)
 
-    dtype: Any = float
+    def unit_vector(self, position: int, size: int) -> Array:
+        vector = self.filled(0, size)
+        vector[position] = self.number(1)
+        return vector
 
-    def number(self, value: Fraction | int) -> Number:
-        return np.float64(arb(fmpq(value.numerator, value.denominator)))
+    def eye(self, size: int) -> Array:
+        return np.eye(size, dtype=int).astype(self.dtype).reshape(size, size, *self.batch_axes)
 
-    def sign(self, number: Number) -> int:
-        signs = np.sign(np.ravel(number))
-        if np.isnan(signs).all():
-            raise Undefined("it compares numbers that are undefined")
-        mask = np.isnan(signs) if np.isnan(signs).any() else signs == signs[0]
-        if not mask.all():
-            raise Diverged(mask)
-        return int(signs[0])
-
-    def require_nonzero(self, numbers: Number, problem: str) -> None:
-        if not np.any(numbers):
-            raise Undefined(problem)
-
-    def sqrt(self, number: Number) -> Number:
-        return np.sqrt(number)
-
-    def extreme(self, op: str, first: Number, second: Number) -> Number:
-        return np.minimum(first, second) if op == "min" else np.maximum(first, second)
-
-    @staticmethod
-    def require_room(rows: int, columns: int) -> None:
-        if rows * columns > 10 * MAX_DENSE_ENTRIES:
-            raise TooLarge(f"this needs a full {rows:,} × {columns:,} matrix for every sample")
-
-    def product(self, left: Array, right: Array) -> Array:
-        return np.asarray(left @ right)
-
-    def times(self, matrix: Array, vector: Array) -> Array:
-        if matrix.ndim == 2:
-            return np.asarray(vector @ matrix.T)
-        return np.asarray((matrix @ vector[..., None])[..., 0])
-
-    def inverse(self, matrix: Array) -> Array:
-        try:
-            return np.linalg.inv(matrix)
-        except np.linalg.LinAlgError:
-            raise Undefined("it inverts a singular matrix") from None
-
-    def determinant(self, matrix: Array) -> Number:
-        return np.linalg.det(matrix)
+    def is_vector(self, array: Array) -> bool:
+        return bool(array.ndim == 1 + len(self.batch_axes))
 
 
-Arithmetic = Balls | Floats
-
-
-def filled(numbers: Arithmetic, shape: int | tuple[int, ...], value: int) -> Array:
-    return np.full(shape, numbers.number(value), numbers.dtype)
-
-
-def unit_vector(numbers: Arithmetic, position: int, size: int) -> Array:
-    vector = filled(numbers, size, 0)
-    vector[position] = numbers.number(1)
-    return vector
-
-
-def spread(scalar: Number, axes: int = 1) -> Number:
-    """A scalar, or a batch of them, shaped to multiply vectors (1 axis) or matrices (2)."""
-    return scalar[(..., *[None] * axes)] if isinstance(scalar, np.ndarray) else scalar
+def stack(parts: Iterable[Any], axis: int = 0) -> Array:
+    return np.stack(np.broadcast_arrays(*parts), axis)
 
 
 def dot(left: Array, right: Array) -> Number:
-    if left.dtype == object:
+    if left.dtype == object and left.ndim == 1:
         return sum(left * right, arb(0))
-    return np.einsum("...i,...i->...", left, right)
+    return np.einsum("i...,i...->...", left, right)

@@ -12,14 +12,8 @@ from typing import NamedTuple
 import numpy as np
 from flint import arb, ctx
 
-from verify.evaluate.arithmetic import (
-    Array,
-    MorePrecision,
-    ball_product,
-    magnitude,
-    midpoints,
-    to_balls,
-)
+from verify.evaluate.arithmetic import Array
+from verify.evaluate.balls import MorePrecision, ball_product, magnitude, midpoints, to_balls
 
 _GUARD_BITS = 24
 _MOST_STEPS = 100

@@ -1,11 +1,11 @@
-"""Matrix arithmetic that keeps a diagonal matrix, or a function of S, in that form."""
+"""Linear algebra in any arithmetic. A diagonal matrix, or a function of S, keeps that form."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from functools import partial
+from operator import add, mul, sub
+from typing import Any, NamedTuple
 
-import numpy as np
-
-from verify.evaluate.arithmetic import Arithmetic, Array, filled, spread
+from verify.evaluate.arithmetic import SINGULAR, Arithmetic, Array, stack
 from verify.evaluate.recurrences import Number
 
 
@@ -17,85 +17,100 @@ class Spectral(NamedTuple):
 
     values: Array
     basis: Array | None = None
-    rest: Number = None
-    """None where the columns span the whole space."""
-
-    def map(self, change: Callable[..., Number], *others: "Spectral") -> "Spectral":
-        values = change(self.values, *(other.values for other in others))
-        rest = None if self.rest is None else change(self.rest, *(other.rest for other in others))
-        return Spectral(values, self.basis, rest)
+    rest: Array | None = None
+    """A vector of one entry, or None where the columns span the whole space."""
 
 
-Matrix = Spectral | Array
+Matrix = Any
+"""A `Spectral`, or a full array."""
 
 
 def constant(numbers: Arithmetic, value: int, size: int, basis: Array | None = None) -> Spectral:
-    """A multiple of the identity. `rest` keeps an axis, so that it broadcasts like `values`."""
+    """A multiple of the identity."""
     rank = size if basis is None else basis.shape[1]
-    rest = filled(numbers, 1, value) if rank < size else None
-    return Spectral(filled(numbers, rank, value), basis, rest)
+    rest = numbers.filled(value, 1) if rank < size else None
+    return Spectral(numbers.filled(value, rank), basis, rest)
 
 
-def _alike(left: Matrix, right: Matrix) -> bool:
+def dense(numbers: Arithmetic, value: Any) -> Array:
+    if not isinstance(value, Spectral):
+        return value
+    size = len(value.values if value.basis is None else value.basis)
+    numbers.require_room(size, size)
+    return _act(numbers, value, numbers.eye(size))
+
+
+def mapped(change: Callable[[Any], Any], value: Any) -> Any:
+    """A number, vector or matrix under a change, such as a scaling, that keeps its form."""
+    if not isinstance(value, Spectral):
+        return change(value)
+    values, basis, rest = value
+    return Spectral(change(values), basis, None if rest is None else change(rest))
+
+
+def _alike(left: Any, right: Any) -> bool:
     return isinstance(left, Spectral) and isinstance(right, Spectral) and left.basis is right.basis
 
 
-def dense(numbers: Arithmetic, matrix: Matrix) -> Array:
-    if not isinstance(matrix, Spectral):
-        return matrix
-    size = matrix.values.shape[-1] if matrix.basis is None else len(matrix.basis)
-    numbers.require_room(size, size)
-    return _left_product(numbers, matrix, np.eye(size, dtype=int).astype(numbers.dtype))
+def _entrywise(change: Callable[..., Any], numbers: Arithmetic, left: Any, right: Any) -> Any:
+    if not _alike(left, right):
+        return change(dense(numbers, left), dense(numbers, right))
+    rest = None if left.rest is None else change(left.rest, right.rest)
+    return Spectral(change(left.values, right.values), left.basis, rest)
 
 
-def combine(
-    numbers: Arithmetic, change: Callable[[Array, Array], Array], left: Matrix, right: Matrix
-) -> Matrix:
-    """A sum or a difference."""
-    if isinstance(left, Spectral) and isinstance(right, Spectral) and _alike(left, right):
-        return left.map(change, right)
-    return change(dense(numbers, left), dense(numbers, right))
+plus = partial(_entrywise, add)
 
 
-def scaled(matrix: Matrix, scalar: Number) -> Matrix:
-    if isinstance(matrix, Spectral):
-        return matrix.map(lambda values: values * spread(scalar))
-    return np.asarray(matrix * spread(scalar, 2))
+def minus(numbers: Arithmetic, left: Any, right: Any) -> Any:
+    if left is right:
+        return scaled(numbers, 0, left)  # a ball less itself would only be near zero
+    return _entrywise(sub, numbers, left, right)
+
+
+def scaled(numbers: Arithmetic, scalar: Number, value: Any) -> Any:
+    return mapped(lambda entries: entries * scalar, value)
+
+
+def divided(numbers: Arithmetic, value: Any, divisor: Number, *problem: object) -> Any:
+    divisor = numbers.nonzero(divisor, *problem)
+    return mapped(lambda entries: entries / divisor, value)
 
 
 def transposed(matrix: Matrix) -> Matrix:
-    return matrix if isinstance(matrix, Spectral) else np.swapaxes(matrix, -1, -2)
+    return matrix if isinstance(matrix, Spectral) else matrix.swapaxes(0, 1)
 
 
-def apply(numbers: Arithmetic, matrix: Matrix, vector: Array) -> Array:
-    if not isinstance(matrix, Spectral):
-        return numbers.times(matrix, vector)
-    return _act(matrix, vector, numbers.times)
+def outer(numbers: Arithmetic, left: Array, right: Array) -> Array:
+    numbers.require_room(len(left), len(right))
+    return left[:, None] * right
 
 
-def _left_product(numbers: Arithmetic, left: Spectral, right: Array) -> Array:
-    return _act(left.map(lambda part: part[..., None]), right, numbers.product)
+def product(numbers: Arithmetic, left: Matrix, right: Any) -> Any:
+    """A matrix times a matrix or a vector."""
+    if _alike(left, right):
+        return _entrywise(mul, numbers, left, right)
+    if isinstance(left, Spectral):
+        return _act(numbers, left, dense(numbers, right))
+    if isinstance(right, Spectral):
+        return transposed(_act(numbers, right, transposed(left)))
+    if numbers.is_vector(right):
+        return numbers.times(left, right)
+    numbers.require_room(len(left), right.shape[1])
+    return numbers.product(left, right)
 
 
-def _act(matrix: Spectral, operand: Array, multiply: Callable[[Array, Array], Array]) -> Array:
+def _act(numbers: Arithmetic, matrix: Spectral, operand: Array) -> Array:
     values, basis, rest = matrix
+    multiply: Callable[[Array, Array], Array] = numbers.times
+    if not numbers.is_vector(operand):
+        values, multiply = values[:, None], numbers.product
     if basis is None:
-        return np.asarray(values * operand)
-    along = multiply(basis.T, operand)
+        return values * operand
+    along = multiply(transposed(basis), operand)
     if rest is None:
         return multiply(basis, values * along)
-    return np.asarray(multiply(basis, (values - rest) * along) + rest * operand)
-
-
-def product(numbers: Arithmetic, left: Matrix, right: Matrix) -> Matrix:
-    if isinstance(left, Spectral):
-        if isinstance(right, Spectral) and _alike(left, right):
-            return left.map(np.multiply, right)
-        return _left_product(numbers, left, dense(numbers, right))
-    if isinstance(right, Spectral):
-        return transposed(_left_product(numbers, right, np.swapaxes(left, -1, -2)))
-    numbers.require_room(left.shape[-2], right.shape[-1])
-    return numbers.product(left, right)
+    return multiply(basis, (values - rest) * along) + rest * operand
 
 
 def inverse(numbers: Arithmetic, matrix: Matrix) -> Matrix:
@@ -103,26 +118,40 @@ def inverse(numbers: Arithmetic, matrix: Matrix) -> Matrix:
     if not isinstance(matrix, Spectral):
         return numbers.inverse(matrix)
     values, basis, rest = matrix
-    numbers.require_nonzero(values, "it inverts a singular matrix")
+    values = numbers.nonzero(values, SINGULAR)
     if rest is not None:
-        rest = 1 / rest if numbers.sign(rest.ravel() if rest.ndim > 1 else rest[0]) else 0 * rest
+        rest = 1 / rest if numbers.sign(rest[0]) else 0 * rest
     return Spectral(1 / values, basis, rest)
 
 
 def diagonal(numbers: Arithmetic, matrix: Matrix) -> Array:
     if not isinstance(matrix, Spectral):
-        return np.diagonal(matrix, axis1=-2, axis2=-1)
+        return matrix.diagonal().T
     values, basis, rest = matrix
     if basis is None:
         return values
     if rest is None:
         return numbers.times(basis * basis, values)
-    return np.asarray(numbers.times(basis * basis, values - rest) + rest)
+    return numbers.times(basis * basis, values - rest) + rest
+
+
+def diagonal_part(numbers: Arithmetic, matrix: Matrix) -> Spectral:
+    return Spectral(diagonal(numbers, matrix))
 
 
 def trace(numbers: Arithmetic, matrix: Matrix) -> Number:
-    return (matrix.values if isinstance(matrix, Spectral) else diagonal(numbers, matrix)).sum(-1)
+    return (matrix.values if isinstance(matrix, Spectral) else diagonal(numbers, matrix)).sum(0)
 
 
 def determinant(numbers: Arithmetic, matrix: Matrix) -> Number:
-    return matrix.values.prod(-1) if isinstance(matrix, Spectral) else numbers.determinant(matrix)
+    return matrix.values.prod(0) if isinstance(matrix, Spectral) else numbers.determinant(matrix)
+
+
+def without(numbers: Arithmetic, vector: Array, basis: list[Array]) -> Array:
+    """The part of a vector orthogonal to these orthonormal ones. Twice is enough."""
+    if not basis:
+        return vector
+    rows = stack(basis)
+    for _ in range(2):
+        vector = vector - numbers.times(transposed(rows), numbers.times(rows, vector))
+    return vector

@@ -10,6 +10,7 @@ from random import Random
 
 from verify.exact import Point, Scope, TooLarge, Undefined, needed_names
 from verify.language import Claim, Term
+from verify.language.operators import reads_coordinates
 from verify.language.terms import INT, MODEL, QSTAR, N, P, S, X, Y, conjuncts, subterms, variable
 from verify.language.terms.rewrite import transform
 from verify.runtime.budget import check_time
@@ -67,7 +68,9 @@ class Problem:
         self.uses_rows = X in needed
         self.uses_n = N in needed
         # Rotating the data changes nothing, so a diagonal S is as general as any.
-        self.invariant = not self.uses_rows and ops.isdisjoint({"diag", "unit", "resize"})
+        self.invariant = not self.uses_rows and not reads_coordinates(
+            P, claim.body, *claim.conditions
+        )
 
         self.indices = tuple(v for v in claim.variables if v.type == INT)
         derived = {"S"} if self.uses_rows else set()

@@ -18,12 +18,12 @@ from verify.analysis.estimators.formulas import read
 from verify.analysis.estimators.minimise import logarithm
 from verify.analysis.inputs import DataOptions, evaluating, model_of
 from verify.analysis.results import About
-from verify.analysis.samples import operations
 from verify.analysis.samples.ball_sample import BallSample
-from verify.analysis.samples.scope import Scope, scope_for
+from verify.analysis.samples.scope import SampleScope, scope_for
 from verify.data.datasets import Progress
 from verify.errors import InputError, TooLarge
-from verify.evaluate.arithmetic import Undecided, Undefined
+from verify.evaluate.arithmetic import Undefined
+from verify.evaluate.balls import Undecided
 from verify.language import Claim
 from verify.language.terms import INT, MODEL, REAL, Term, conjuncts, subterms
 
@@ -181,7 +181,7 @@ def _pinned(claim: Claim) -> dict[Term, Term]:
     return found
 
 
-def _bounds(claim: Claim, scope: Scope) -> Iterator[Fraction]:
+def _bounds(claim: Claim, scope: SampleScope) -> Iterator[Fraction]:
     """Roughly, what the conditions compare a real variable with: `lam(p)` in `k < lam(p)`."""
     for term in subterms(*claim.conditions):
         if term.op == "compare" and any(a in claim.variables and a.type == REAL for a in term.args):
@@ -192,7 +192,7 @@ def _bounds(claim: Claim, scope: Scope) -> Iterator[Fraction]:
 
 
 def _grids(
-    claim: Claim, pinned: dict[Term, Term], scope: Scope, sample: BallSample
+    claim: Claim, pinned: dict[Term, Term], scope: SampleScope, sample: BallSample
 ) -> dict[Term, list[Any]]:
     """The values to try. Reals get powers of ten about the spectrum, and the conditions' edges."""
     numbers = {t.value for t in subterms(*claim.conditions) if t.op == "num"}
@@ -215,7 +215,7 @@ def _grids(
     return grids | {name: [value] for name, value in pinned.items()}
 
 
-def _bound(scope: Scope, name: Term, value: Any) -> Scope:
+def _bound(scope: SampleScope, name: Term, value: Any) -> SampleScope:
     if isinstance(value, Term):
         return scope.bind({name: scope.value(value)})
     return scope.bind({name: value if name.type == INT else scope.numbers.number(value)})
@@ -224,10 +224,10 @@ def _bound(scope: Scope, name: Term, value: Any) -> Scope:
 class _Scoped(dict[Term, Any]):
     """A case, with the scope that binds it."""
 
-    scope: Scope
+    scope: SampleScope
 
 
-def _cases(scope: Scope, claim: Claim, grids: dict[Term, list[Any]]) -> Iterator[_Scoped]:
+def _cases(scope: SampleScope, claim: Claim, grids: dict[Term, list[Any]]) -> Iterator[_Scoped]:
     """Every combination, less those that a condition on integers alone rules out."""
     on_integers = [
         c for c in _conditions(claim) if c.op == "compare" and all(a.type == INT for a in c.args)
@@ -235,7 +235,7 @@ def _cases(scope: Scope, claim: Claim, grids: dict[Term, list[Any]]) -> Iterator
     # Reals come first, so that what is costly to compute from them is shared by all the indices.
     names = sorted(grids, key=lambda v: (isinstance(grids[v][0], Term), v.type == INT))
 
-    def extend(outer: Scope, case: Case) -> Iterator[_Scoped]:
+    def extend(outer: SampleScope, case: Case) -> Iterator[_Scoped]:
         if len(case) == len(names):
             found = _Scoped(case)
             found.scope = outer
@@ -294,12 +294,12 @@ def _example(sample: BallSample, claim: Claim, case: Case) -> dict[str, Any]:
     return {"at": at, "statement": str(statement), "sides": sides}
 
 
-def _culprit(scope: Scope, statement: Term) -> tuple[Scope, Term]:
+def _culprit(scope: SampleScope, statement: Term) -> tuple[SampleScope, Term]:
     """The first comparison that makes a statement false, with the indices that it has there."""
     parts = []
     if statement.op in ("and", "implies"):
         parts = [(scope, part) for part in statement.args[statement.op == "implies" :]]
     elif statement.op == "all":
-        parts = [(inner, statement.args[0].args[1]) for inner in operations.each(scope, statement)]
+        parts = [(inner, statement.args[0].args[1]) for inner in scope.each(statement)]
     false = next(((inner, part) for inner, part in parts if not inner.value(part)), None)
     return _culprit(*false) if false else (scope, statement)

@@ -9,7 +9,8 @@ from flint import fmpq_mat
 from verify import exact
 from verify.data.model import Model
 from verify.errors import InputError
-from verify.evaluate.arithmetic import Undecided, Undefined, entries_of
+from verify.evaluate.arithmetic import Undefined
+from verify.evaluate.balls import Undecided, entries_of
 from verify.language.terms import Term, number, subterms
 from verify.language.terms.rewrite import substitute, transform
 from verify.runtime.budget import OutOfBudget, time_limit

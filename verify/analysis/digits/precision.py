@@ -15,7 +15,7 @@ from verify.analysis.limits import MAX_BITS
 from verify.analysis.samples.ball_sample import BallSample
 from verify.data.model import Model
 from verify.errors import InputError
-from verify.evaluate.arithmetic import Balls, MorePrecision, magnitude
+from verify.evaluate.balls import Balls, MorePrecision, magnitude
 
 T = TypeVar("T")
 

@@ -7,15 +7,17 @@ dot(c, s)**2 * norm2(c, S)**(gamma - 1). So gamma = 0 gives OLS, 1 gives PLS, an
 import numpy as np
 
 from verify.analysis.estimators.minimise import logarithm, minimise
-from verify.analysis.samples.scope import Scope
-from verify.data.columns import Array
-from verify.evaluate.arithmetic import Arithmetic, Balls, Undefined, dot, filled, spread
+from verify.analysis.samples.scope import SampleScope
+from verify.evaluate.arithmetic import Arithmetic, Array, Undefined, dot
 from verify.evaluate.ball_eigensystem import Eigensolver
+from verify.evaluate.balls import Balls
+from verify.evaluate.floats import batch_first
+from verify.evaluate.matrices import transposed
 from verify.evaluate.recurrences import Number
 from verify.language.terms import OLS, Term
 
 
-def continuum(scope: Scope, term: Term) -> Array:
+def continuum(scope: SampleScope, term: Term) -> Array:
     """`continuum(q, gamma)`, with weight vectors from the Krylov space."""
     sample, numbers = scope.sample, scope.numbers
     count, gamma = scope.value(term.args[0]), scope.real(term.args[1])
@@ -24,23 +26,23 @@ def continuum(scope: Scope, term: Term) -> Array:
     if count == 0:
         return scope.from_coordinates(sample.zeros())
     if count >= sample.qstar or numbers.sign(gamma) == 0:
-        return np.asarray(scope.value(OLS))
+        return scope.value(OLS)
     side = numbers.sign(gamma - 1)
     if side == 0:
         return scope.from_coordinates(sample.pls(count))
     levels, s = sample.levels, np.sqrt(sample.weights)
     # A stationary c is a ridge estimate, whose parameter is about gamma/|1 - gamma| times a level.
-    ratio = logarithm(np.ravel(1 / abs(gamma - 1) * numbers.extreme("min", gamma, 1))[0])
+    ratio = logarithm(1 / abs(gamma - 1) * numbers.minimum(gamma, 1))
     span = logarithm(levels[-1]) + ratio, logarithm(levels[0]) + ratio
-    frame = np.eye(sample.qstar, dtype=int).astype(numbers.dtype)
-    estimate = filled(numbers, sample.qstar, 0)
+    frame = numbers.eye(sample.qstar)
+    estimate = numbers.filled(0, sample.qstar)
     for done in range(1, count + 1):
         c = _weight_vector(numbers, levels, s, gamma, side, span)
-        estimate = estimate + numbers.times(frame, c) * spread(dot(c, s) / dot(c, levels * c))
+        estimate = estimate + numbers.times(frame, c) * (dot(c, s) / dot(c, levels * c))
         if done < count:
             levels, rotation = _across(numbers, levels, levels * c)
             frame = numbers.product(frame, rotation)
-            s = numbers.times(np.swapaxes(rotation, -1, -2), s)
+            s = numbers.times(transposed(rotation), s)
     return scope.from_coordinates(sample.expand(estimate))
 
 
@@ -53,14 +55,14 @@ def _weight_vector(
     span: tuple[float, float],
 ) -> Array:
     """The best of s/(level + x) for gamma < 1, or of s/(top - level + x) above it, over x > 0."""
-    top = levels[..., 0][()]
+    top = levels[0]
     offsets = levels
     if side > 0:
-        offsets = spread(top) - levels
-        offsets[..., 0] = numbers.number(0)
+        offsets = top - levels
+        offsets[0] = numbers.number(0)
 
     def vector(t: Number) -> Array:
-        return np.asarray(s / (offsets + spread(np.exp(t))))
+        return s / (offsets + np.exp(t))
 
     def variance(c: Array) -> Number:
         return dot(c, levels * c) / dot(c, c)
@@ -78,12 +80,12 @@ def _weight_vector(
 
 def _across(numbers: Arithmetic, levels: Array, normal: Array) -> tuple[Array, Array]:
     """The eigenvalues and eigenvectors of diag(levels) on the hyperplane with this normal."""
-    outer = normal[..., :, None] * (normal / spread(dot(normal, normal)))[..., None, :]
-    projector = np.eye(levels.shape[-1], dtype=int) - outer
-    matrix = numbers.product(projector * levels[..., None, :], projector)
+    projector = numbers.eye(len(levels)) - normal[:, None] * (normal / dot(normal, normal))
+    matrix = numbers.product(projector * levels, projector)
     if isinstance(numbers, Balls):
         solver = Eigensolver(lambda: matrix, len(levels), singular=True)
         values, vectors, _ = solver.decompose(numbers.bits, lambda status: None)
     else:
-        values, vectors = (part[..., ::-1] for part in np.linalg.eigh(matrix))
-    return values[..., :-1], vectors[..., :-1]
+        values, vectors = np.linalg.eigh(batch_first(matrix))
+        values, vectors = np.ascontiguousarray(values.T[::-1]), vectors.transpose(1, 2, 0)[:, ::-1]
+    return values[:-1], vectors[:, :-1]

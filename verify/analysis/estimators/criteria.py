@@ -9,8 +9,9 @@ from flint import arb, ctx
 
 from verify.analysis.estimators.minimise import FallsForEver, logarithm, minimise
 from verify.analysis.samples.sample import Sample
-from verify.analysis.samples.scope import NO_VARIANCE, Scope, scope_for
-from verify.evaluate.arithmetic import Balls, MorePrecision, Undefined, dot, spread
+from verify.analysis.samples.scope import NO_VARIANCE, SampleScope, scope_for
+from verify.evaluate.arithmetic import SINGULAR, Undefined, dot
+from verify.evaluate.balls import Balls, MorePrecision
 from verify.evaluate.recurrences import Number
 from verify.language.calculus.moments import linear_part
 from verify.language.syntax.elaborate import builtin
@@ -56,7 +57,7 @@ def gcv(sample: Sample, estimator: Term, bound: Bound) -> Number:
     residual, spent = residual_sum(sample, estimator, bound), _hat_trace(estimator)
     scope = scope_for(sample, spent, any_eigenbasis=True)
     left = rows - sample.centred - scope.bind(bound).real(spent)
-    sample.numbers.require_nonzero(left, "the fit leaves no degree of freedom")
+    sample.numbers.nonzero(left, "the fit leaves no degree of freedom")
     return rows * residual / (left * left)
 
 
@@ -84,8 +85,8 @@ def _ridge_press(sample: Sample, k: Number) -> Number:
         scores = numbers.product(sample.design(), sample.basis())
         sample.memory["scores"] = scores, scores * scores
     scores, squares = sample.memory["scores"]
-    shifted = sample.eigenvalues + spread(k)
-    numbers.require_nonzero(shifted, "it inverts a singular matrix")
+    shifted = sample.eigenvalues + k
+    numbers.nonzero(shifted, SINGULAR)
     slack = 1 - numbers.number(sample.centred) / len(scores) - numbers.times(squares, 1 / shifted)
     if not np.all((slack > 0) | (slack < 0)):
         return None
@@ -100,7 +101,7 @@ CRITERIA: dict[str, Callable[[Sample, Term, Bound], Number]] = {
 }
 
 
-def best_parameter(scope: Scope, term: Term) -> Number:
+def best_parameter(scope: SampleScope, term: Term) -> Number:
     """The k >= 0, or the real d, at which the criterion in its name is least."""
     parameter, estimator = term.value.hidden
     letter, criterion = term.name.split("_")
@@ -122,13 +123,13 @@ def best_parameter(scope: Scope, term: Term) -> Number:
         raise Undefined(f"no {term.name} exists: {criterion.upper()} is least as {end}") from None
 
 
-def estimated_variance(scope: Scope, term: Term) -> Number:
+def estimated_variance(scope: SampleScope, term: Term) -> Number:
     if scope.sample.sigma2_hat is None:
         raise Undefined(NO_VARIANCE)
     return scope.sample.sigma2_hat
 
 
-def matching_ridge(scope: Scope, term: Term) -> Number:
+def matching_ridge(scope: SampleScope, term: Term) -> Number:
     """The k >= 0 at which ridge is as long as the given estimator."""
     sample, numbers = scope.sample, scope.numbers
     other, ols = scope.value(term.args[0]), scope.value(OLS)
@@ -141,10 +142,10 @@ def matching_ridge(scope: Scope, term: Term) -> Number:
 
     def newton_step(k: Number) -> Number:
         """For 1/norm(ridge(k)), which is concave, so that steps from 0 rise to the root."""
-        shifted = sample.levels + spread(k)
+        shifted = sample.levels + k
         parts = sample.weights / (shifted * shifted)
-        length = parts.sum(-1)
-        return length / (parts / shifted).sum(-1) * (np.sqrt(length / wanted) - 1)
+        length = parts.sum(0)
+        return length / (parts / shifted).sum(0) * (np.sqrt(length / wanted) - 1)
 
     k, in_balls = numbers.number(0), isinstance(numbers, Balls)
     for _ in range(200):

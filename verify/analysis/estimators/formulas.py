@@ -9,7 +9,7 @@ from functools import cached_property, partial
 from verify.analysis.estimators import criteria
 from verify.analysis.estimators.continuum import continuum
 from verify.analysis.samples.sample import Sample
-from verify.analysis.samples.scope import External, Scope, scope_for
+from verify.analysis.samples.scope import External, SampleScope, scope_for
 from verify.errors import InputError
 from verify.evaluate.arithmetic import Undefined
 from verify.evaluate.recurrences import Number
@@ -155,7 +155,7 @@ def reads_response(term: Term) -> bool:
     return OLS in term.free or Y in term.free or any(t.op == "external" for t in subterms(term))
 
 
-def _held_value(scope: Scope, term: Term) -> Number:
+def _held_value(scope: SampleScope, term: Term) -> Number:
     (parameter,), sample = term.value.hidden, scope.sample.whole or scope.sample
     bound = {v: scope.value(v) for v in term.args}
     return scope_for(sample, parameter).bind(bound).real(parameter)

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 from flint import arb
 
-from verify.evaluate.arithmetic import Arithmetic, Balls, MorePrecision
+from verify.evaluate.arithmetic import Arithmetic
+from verify.evaluate.balls import Balls, MorePrecision
 from verify.evaluate.recurrences import Number
 
 Function = Callable[[Number], Number]
@@ -27,7 +28,8 @@ class FallsForEver(Exception):
 
 
 def logarithm(number: Number) -> float:
-    return float(number.mid().log()) if isinstance(number, arb) else math.log(number)
+    """Of a ball, or of the first case of a batch."""
+    return float(number.mid().log()) if isinstance(number, arb) else math.log(np.ravel(number)[0])
 
 
 def minimise(

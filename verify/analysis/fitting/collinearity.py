@@ -9,7 +9,7 @@ from flint import arb
 from verify.data.datasets import Dataset, Progress
 from verify.data.model import integer_gram
 from verify.data.ranks import dependencies
-from verify.evaluate.arithmetic import Balls, to_balls
+from verify.evaluate.balls import Balls, to_balls
 
 MOST_COLUMNS = 300
 _FEW_COLUMNS = 30

@@ -9,10 +9,12 @@ from flint import arb
 
 from verify.analysis.limits import check_refits
 from verify.analysis.samples.sample import Fold, Sample
-from verify.data.columns import Array
 from verify.data.model import Model
-from verify.evaluate.arithmetic import Balls, MorePrecision, Undefined, dot, filled, to_balls
-from verify.evaluate.ball_krylov import Krylov
+from verify.evaluate.arithmetic import Array, Undefined, dot
+from verify.evaluate.ball_krylov import ball_directions, ball_recurrence
+from verify.evaluate.balls import Balls, MorePrecision, to_balls
+from verify.evaluate.krylov import Krylov
+from verify.evaluate.recurrences import Recurrence
 
 _ENTRIES_KEPT_IN_FOLDS = 1_000_000
 """About 200 MB. Folds are read again by each estimator, and at each step of a minimiser."""
@@ -56,12 +58,17 @@ class BallSample(Sample):
         vars(self).clear()
 
     @cached_property
-    def krylov(self) -> Krylov:
+    def recurrence(self) -> Recurrence:
         self._progress("the recurrence of the SNR directions")
-        return Krylov(self.levels, self.weights)
+        return ball_recurrence(self.levels, self.weights)
 
-    def pls(self, components: int) -> Array:
-        return self.expand(self.krylov.pls(components))
+    def krylov(self, steps: int) -> Krylov:
+        return self._krylov
+
+    @cached_property
+    def _krylov(self) -> Krylov:
+        directions = ball_directions(self.levels, self.weights, self.recurrence)
+        return Krylov(self.numbers, self.recurrence, directions)
 
     def basis(self) -> Array:
         return self._basis
@@ -69,39 +76,39 @@ class BallSample(Sample):
     @cached_property
     def _basis(self) -> Array:
         if self.model.wide is None:
-            return np.asarray(self._vectors)
+            return self._vectors
         self.model.progress("eigenvectors of S")
         scaled = self._vectors / np.sqrt(self.eigenvalues)
         product = self.numbers.product(self.model.wide[:, :-1].T, scaled)
-        return np.asarray(product * self.model.roots()[:, None])
+        return product * self.model.roots()[:, None]
 
     def in_columns(self, coordinates: Array) -> Array:
         """basis() @ coordinates, which for wide data is cheaper without the basis."""
         if self.model.wide is None:
             return super().in_columns(coordinates)
         dual = self.numbers.times(self._vectors, coordinates / np.sqrt(self.eigenvalues))
-        return np.asarray(self.numbers.times(self.model.wide[:, :-1].T, dual) * self.model.roots())
+        return self.numbers.times(self.model.wide[:, :-1].T, dual) * self.model.roots()
 
     @cached_property
     def _scales(self) -> Array:
-        return np.asarray(np.sqrt(to_balls([self.model.squared_scales[j] for j in self.live])))
+        return np.sqrt(to_balls([self.model.squared_scales[j] for j in self.live]))
 
     @cached_property
     def _table(self) -> Array:
         if self.rows is None:
             raise Undefined("a canonical model has no rows")
         self.numbers.require_room(self.rows, len(self.live))
-        return np.asarray(to_balls(self.model.table()))
+        return to_balls(self.model.table())
 
     def design(self) -> Array:
-        return np.asarray(self._table[:, :-1] / self._scales)
+        return self._table[:, :-1] / self._scales
 
     def response(self) -> Array:
         return self._table[:, -1]
 
     def padded(self, vector: Array) -> Array:
         """A vector over the live predictors, with zeros for the others."""
-        whole = filled(self.numbers, self.columns, 0)
+        whole = self.numbers.filled(0, self.columns)
         whole[self.live] = vector
         return whole
 
@@ -158,7 +165,7 @@ class _BallFold(BallSample):
         if self.model.wide is None:
             return self.numbers.times(self._vectors.T, vector)
         dual = self.numbers.times(self.model.wide[:, :-1], vector * self.model.roots())
-        return np.asarray(self.numbers.times(self._vectors.T, dual) / np.sqrt(self.eigenvalues))
+        return self.numbers.times(self._vectors.T, dual) / np.sqrt(self.eigenvalues)
 
     def error(self, coordinates: Array) -> arb:
         return arb(self._target - dot(self._position, coordinates))
@@ -170,14 +177,15 @@ class _BallFold(BallSample):
     @cached_property
     def _vectors(self) -> Array:
         with closing(BallSample(self.model, self.numbers)) as again:
-            return np.asarray(again._vectors)
+            return again._vectors
 
     def shed(self) -> None:
         """Keep only vectors, which are all that an estimator in terms of S and ols reads."""
         held = vars(self)
         if "model" in held:
             vars(held.pop("model")).clear()  # its solver points back to it
-        for name in ("_vectors", "_basis", "_scales", "_table", "_folds", "krylov", "memory"):
+        matrices = ("_vectors", "_basis", "_table", "_krylov")
+        for name in (*matrices, "_scales", "_folds", "recurrence", "memory"):
             held.pop(name, None)
 
     def close(self) -> None:

@@ -7,9 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from verify.data.columns import Array
-from verify.evaluate.arithmetic import Arithmetic, dot, filled
-from verify.evaluate.ball_krylov import Krylov
+from verify.evaluate.arithmetic import Arithmetic, Array, dot
+from verify.evaluate.krylov import Krylov
 from verify.evaluate.recurrences import Number
 
 Fold = tuple["Sample", Callable[[Array], Number]]
@@ -17,7 +16,10 @@ Fold = tuple["Sample", Callable[[Array], Number]]
 
 
 class Sample(ABC):
-    """Vectors of length `rank` are *coordinates*, along the eigenvectors."""
+    """Vectors of length `rank` are *coordinates*, along the eigenvectors.
+
+    Every array is laid out as its arithmetic has it, so in floats with the samples last.
+    """
 
     numbers: Arithmetic
     eigenvalues: Array
@@ -48,10 +50,9 @@ class Sample(ABC):
     def qstar(self) -> int:
         return len(self.active)
 
-    @cached_property
-    def krylov(self) -> Krylov | None:
-        """The recurrences, where the numbers are balls."""
-        return None
+    @abstractmethod
+    def krylov(self, steps: int) -> Krylov:
+        """With at least this many directions, each given along the parts of s."""
 
     @abstractmethod
     def basis(self) -> Array:
@@ -68,9 +69,10 @@ class Sample(ABC):
     def response(self) -> Array:
         """y, centred if X is."""
 
-    @abstractmethod
     def pls(self, components: int) -> Array:
-        """For 0 < components < qstar."""
+        if not components:
+            return self.zeros()
+        return self.expand(self.krylov(components).pls_step(0, components))
 
     @abstractmethod
     def folds(self) -> Iterator[Fold]:
@@ -87,7 +89,7 @@ class Sample(ABC):
 
     @cached_property
     def s(self) -> Array:
-        return np.asarray(self.eigenvalues * self.ols)
+        return self.eigenvalues * self.ols
 
     @cached_property
     def levels(self) -> Array:
@@ -97,23 +99,22 @@ class Sample(ABC):
     @cached_property
     def weights(self) -> Array:
         """The squared length of s in each active eigenspace."""
-        parts = [dot(self.s[..., group], self.s[..., group]) for group in self.active]
-        return np.moveaxis(np.array(parts, self.numbers.dtype), 0, -1)
+        return np.array([dot(self.s[g], self.s[g]) for g in self.active], self.numbers.dtype)
 
     @cached_property
     def _spreading(self) -> tuple[Array, Array]:
         owner = np.zeros(self.rank, int)
         for at, group in enumerate(self.active):
             owner[group] = at
-        return owner, self.s / np.sqrt(self.weights)[..., owner]
+        return owner, self.s / np.sqrt(self.weights)[owner]
 
     def expand(self, vector: Array) -> Array:
         """The coordinates of a vector of the Krylov space, given along the parts of s."""
         owner, direction = self._spreading
-        return np.asarray(vector[..., owner] * direction)
+        return vector[owner] * direction
 
     def zeros(self) -> Array:
-        return filled(self.numbers, self.rank, 0)
+        return self.numbers.filled(0, self.rank)
 
     def splits_tie(self, count: int) -> bool:
         """Whether the first `count` eigenvectors take only part of an eigenspace."""

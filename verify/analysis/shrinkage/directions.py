@@ -10,9 +10,8 @@ from verify.analysis.estimators.formulas import Estimator
 from verify.analysis.inputs import evaluating
 from verify.analysis.samples.ball_sample import BallSample
 from verify.analysis.samples.scope import SplitTie, needs_columns, scope_for, snr_factors
-from verify.data.columns import Array
 from verify.errors import InputError
-from verify.evaluate.arithmetic import dot
+from verify.evaluate.arithmetic import Array, dot
 from verify.evaluate.recurrences import Number
 from verify.language.syntax.elaborate import builtin
 from verify.language.terms import OLS, Term, make, number
@@ -43,10 +42,8 @@ class Snr:
         sample = self.sample
         if self.from_pls or not sample.qstar:
             return [dot(error, sample.eigenvalues * error).sqrt() for error in self._errors()]
-        sums = sample.krylov.recurrence.gain_sums(sample.qstar)
-        return [
-            (gain * total).sqrt() for gain, total in zip(sample.krylov.gains, sums, strict=True)
-        ]
+        gains, sums = sample.recurrence.gains(), sample.recurrence.gain_sums(sample.qstar)
+        return [(gain * total).sqrt() for gain, total in zip(gains, sums, strict=True)]
 
     def factors(self, estimator: Estimator) -> Any:
         if not self.sample.qstar:
@@ -58,7 +55,7 @@ class Snr:
         if self.from_pls or not sample.qstar:
             found = [sample.eigenvalues * error for error in self._errors()]
         else:
-            found = [sample.expand(column) for column in sample.krylov.directions.T]
+            found = [sample.expand(column) for column in sample.krylov(sample.qstar).directions.T]
         return [sample.numbers.times(sample.basis(), x) for x in found]
 
 

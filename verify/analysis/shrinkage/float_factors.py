@@ -12,9 +12,9 @@ import numpy as np
 
 from verify.analysis.inputs import DataOptions, chooses, convention_of, data_of
 from verify.analysis.results import About
-from verify.data.columns import Array
 from verify.data.datasets import Dataset, quiet
 from verify.data.model import Convention
+from verify.evaluate.arithmetic import Array
 from verify.evaluate.recurrences import from_gaps
 
 # Reading these with the parser would take ten times as long as the whole table.

@@ -22,14 +22,15 @@ from verify.analysis.inputs import DataOptions, evaluating
 from verify.analysis.limits import MAX_REPS, check_count
 from verify.analysis.results import FromFiles
 from verify.analysis.samples.ball_sample import BallSample
-from verify.analysis.samples.float_sample import Batch, FloatDesign
+from verify.analysis.samples.float_sample import FloatDesign, FloatSample
 from verify.analysis.samples.scope import SplitTie, scope_for
 from verify.analysis.simulation import designs
 from verify.analysis.simulation.designs import Setting
-from verify.data.columns import Array
 from verify.data.datasets import Progress, quiet
 from verify.errors import InputError, TooLarge
-from verify.evaluate.arithmetic import Balls, Diverged, Floats, Undefined, dot, unit_vector
+from verify.evaluate.arithmetic import Array, Undefined, dot
+from verify.evaluate.balls import Balls
+from verify.evaluate.floats import Diverged, Floats
 from verify.language.calculus.moments import Nonlinear
 from verify.language.terms import BETA, Term, X, Y, subterms
 from verify.runtime.checkpoint import Checkpoint
@@ -210,7 +211,7 @@ def _prepare(setting: Setting, estimators: list[Estimator]) -> tuple[_Job, dict[
     def compute(sample: BallSample) -> list[Any]:
         numbers = sample.numbers
         if truth == "pc":
-            sample.beta = unit_vector(numbers, 0, sample.rank)
+            sample.beta = numbers.unit_vector(0, sample.rank)
         elif not isinstance(truth, str):
             given = np.array([numbers.number(truth[j]) for j in model.live], object)
             sample.beta = numbers.times(sample.basis().T, given)
@@ -251,7 +252,7 @@ def _closed_form(sample: BallSample, estimator: Estimator) -> dict[str, arb] | N
 def _run_block(task: tuple[_Job, int, list[int]]) -> list[list[Any]]:
     """For each estimator: the count, the mean and spread of the squared error, the mean error."""
     job, size, seed = task
-    batch, found = Batch.draw(job.design, job.beta, job.sigma2, size, seed), []
+    batch, found = FloatSample.draw(job.design, job.beta, job.sigma2, size, seed), []
     for text, term in job.estimators:
         with evaluating(text), np.errstate(all="ignore"):
             errors = _errors(batch, term)
@@ -259,19 +260,19 @@ def _run_block(task: tuple[_Job, int, list[int]]) -> list[list[Any]]:
             if not np.isfinite(spread := losses.var() * size):
                 bad = np.count_nonzero(~np.isfinite(losses * losses))
                 raise Undefined(f"it has no finite value in {bad:,} of {size:,} samples")
-        found.append([size, float(losses.mean()), float(spread), errors.mean(axis=0).tolist()])
+        found.append([size, float(losses.mean()), float(spread), errors.mean(axis=1).tolist()])
     return found
 
 
-def _errors(batch: Batch, term: Term) -> Array:
+def _errors(batch: FloatSample, term: Term) -> Array:
     scope = scope_for(batch, term)
     try:
         errors = scope.value(term) - scope.value(BETA)
     except Diverged as split:
-        errors = np.empty((len(batch.ols), scope.width))
+        errors = np.empty((scope.width, len(batch.rss)))
         for mask in (split.mask, ~split.mask):
-            errors[mask] = _errors(batch.select(mask), term)
-    return np.broadcast_to(errors, (len(batch.ols), scope.width))
+            errors[:, mask] = _errors(batch.select(mask), term)
+    return np.broadcast_to(errors, (scope.width, len(batch.rss)))
 
 
 def _pooled(

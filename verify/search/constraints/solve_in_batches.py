@@ -7,24 +7,18 @@ from functools import lru_cache
 
 import numpy as np
 
-from verify.exact import TooLarge
+from verify.errors import TooLarge
+from verify.evaluate.arithmetic import Array
+from verify.evaluate.floats import eliminate
+from verify.evaluate.matrices import Spectral, dense, diagonal, transposed
 from verify.language import Term
 from verify.language.calculus.derivative import derivative
 from verify.language.terms import SIGMA2, P, S
 from verify.search.constraints.solving_order import Atom, Plan, Step
-from verify.search.points import arrays
-from verify.search.points.arrays import (
-    PRECISE_COST,
-    Array,
-    Diagonal,
-    dense,
-    product,
-    root,
-    transpose,
-)
 from verify.search.points.batch import SIMPLE, Batch
-from verify.search.points.batch_scope import Evaluator
+from verify.search.points.batch_scope import BatchScope
 from verify.search.points.candidate import triangle
+from verify.search.points.work import cost_of_an_operation
 
 _NEWTON_STEPS = 7
 _MOST_WORK = 30_000_000
@@ -59,14 +53,14 @@ class Repairer:
 
     def _evaluate(self, batch: Batch, pairs: list[tuple[Atom, Term]]) -> Iterator[Array]:
         """Each term, at each index that its atom ranges over, as rows of entries."""
-        evaluator = Evaluator(batch)
+        scope = BatchScope(batch)
         for atom, term in pairs:
-            for at in evaluator.steps(atom.loops, batch.integers):
-                value = dense(evaluator.real(term, at))
-                value = transpose(value) if value.ndim == 3 else value
+            for inner in scope.nested(atom.loops):
+                value = dense(batch.numbers, inner.real(term))
+                value = transposed(value) if value.ndim == 3 else value
                 rows = value.reshape(-1, value.shape[-1])
                 yield np.broadcast_to(rows, (len(rows), batch.size))
-        self.work += evaluator.work
+        self.work += scope.work.total
 
     def _rows(self, batch: Batch, pairs: list[tuple[Atom, Term]]) -> Array:
         return np.concatenate([np.empty((0, batch.size)), *self._evaluate(batch, pairs)])
@@ -79,7 +73,7 @@ class Repairer:
             entries = entries[columns * p + rows]
             if step.kind == "diagonal":
                 old = batch.coordinates[S]
-                scale = root(entries[rows == columns] / old[rows == columns])
+                scale = (entries[rows == columns] / old[rows == columns]) ** 0.5
                 entries = old * scale[rows] * scale[columns]
         return batch.with_coordinates({target: entries})
 
@@ -138,7 +132,7 @@ class Repairer:
         """A Gauss–Newton step, with each coordinate moving in proportion to its size."""
         x = np.concatenate([batch.coordinates[target] for target in step.targets])
         count, cases = x.shape
-        noise = batch.arithmetic.noise
+        numbers, noise = batch.numbers, batch.numbers.noise
 
         def moved(base: Batch, entries: Array) -> Batch:
             parts = np.split(entries, len(step.targets))
@@ -156,17 +150,18 @@ class Repairer:
         residual, jacobian = residual[used], jacobian[used]
 
         work = len(residual) ** 2 * (len(residual) + count) * cases
-        if work * (1 if x.dtype == float else PRECISE_COST) > _MOST_WORK:
+        if work * cost_of_an_operation(numbers) > _MOST_WORK:
             raise TooLarge("too many equations for a batch")
-        directions = transpose(jacobian * weights)
-        normal = product(jacobian, directions)
+        directions = transposed(jacobian * weights)
+        normal = numbers.product(jacobian, directions)
         # A little damping stands in for the pseudo-inverse where equations repeat each other.
-        scale = arrays.diagonal_of(normal)
-        normal = normal + dense(Diagonal(np.where(scale == 0, scale + 1, scale * noise * 10)))
-        multipliers = arrays.eliminate(normal, residual[:, None], 0)[0][:, 0]
+        scale = diagonal(numbers, normal)
+        damping = np.where(scale == 0, scale + 1, scale * noise * 10)
+        normal = normal + dense(numbers, Spectral(damping))
+        multipliers = eliminate(normal, residual[:, None], 0)[0][:, 0]
         self.work += work + 20_000 * len(normal)
 
-        return moved(batch, x - product(directions, multipliers))
+        return moved(batch, x - numbers.times(directions, multipliers))
 
 
 def _is_one_equation(step: Step) -> bool:

@@ -10,16 +10,19 @@ from functools import cached_property
 import numpy as np
 from flint import fmpq, fmpq_mat
 
+from verify.evaluate.arithmetic import Array
+from verify.evaluate.floats import MarkedFloats
+from verify.evaluate.matrices import transposed
 from verify.exact import matrices
 from verify.exact.matrices import Matrix
 from verify.exact.points import to_flint
 from verify.language import Term
 from verify.language.terms import OLS, SIGMA2, P, S
-from verify.search.points.arrays import FLOAT, Arithmetic, Array, transpose
 from verify.search.points.candidate import Draft, triangle
 from verify.search.points.frames import Frame, frame_of
 from verify.search.problem import Integers, Problem
 
+FLOAT64 = MarkedFloats()
 SIMPLE = 20_000
 """A fraction can be told from its float if neither its size nor its denominator is past this."""
 
@@ -34,7 +37,7 @@ class Batch:
     basis: Matrix | None = None
     qstar: int | None = None
     """What every case is taken to have, or None for p."""
-    arithmetic: Arithmetic = FLOAT
+    numbers: MarkedFloats = FLOAT64
 
     @property
     def size(self) -> int:
@@ -65,7 +68,7 @@ class Batch:
                 found[name] = entries[0]
             elif name.type.kind == "matrix" and name is not S:
                 height, width = self.problem.shape(name, self.chart, self.integers)
-                found[name] = transpose(entries.reshape(width, height, -1))
+                found[name] = transposed(entries.reshape(width, height, -1))
         return found
 
     @cached_property
@@ -73,7 +76,7 @@ class Batch:
         basis = None
         if self.basis is not None:
             basis = np.array([[[float(x)] for x in row] for row in matrices.rows(self.basis)])
-        frame = frame_of(self.chart, self.integers[P], self.values, basis, self.arithmetic)
+        frame = frame_of(self.chart, self.integers[P], self.values, basis, self.numbers)
         if self.qstar is not None:
             frame.qstar = self.qstar
         return frame

@@ -7,11 +7,12 @@ from random import Random
 
 import numpy as np
 
+from verify.evaluate.arithmetic import Array
+from verify.evaluate.matrices import transposed
 from verify.language import Term
 from verify.language.terms import OLS, SIGMA2, P, S, X
 from verify.search.constraints.solving_order import Plan
-from verify.search.points import arrays
-from verify.search.points.arrays import Array
+from verify.search.points.batch import FLOAT64
 from verify.search.points.candidate import triangle
 from verify.search.problem import Integers, Problem
 
@@ -145,6 +146,6 @@ class Sampler:
         if self._mood in ("shaped", "whole") and self._chance(0.5):
             loadings[self.random.random(loadings.shape) < self._rng.choice((0.3, 0.7))] = 0
         loadings = loadings.reshape(p, width, -1)
-        gram = arrays.product(loadings, arrays.transpose(loadings))
+        gram = FLOAT64.product(loadings, transposed(loadings))
         gram[np.arange(p), np.arange(p)] += spectrum
         return gram[tuple(np.transpose(triangle(p)))]

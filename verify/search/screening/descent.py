@@ -4,20 +4,20 @@ from __future__ import annotations
 
 import numpy as np
 
+from verify.evaluate.arithmetic import Array
 from verify.language.terms import S
 from verify.search.constraints.solve_in_batches import Repairer, in_order
 from verify.search.points import margins
-from verify.search.points.arrays import Array
 from verify.search.points.batch import Batch
 from verify.search.points.candidate import Draft
 from verify.search.points.margins import CLEAR
-from verify.search.screening.screen import Margins, Screen
+from verify.search.screening.screen import Findings, Screen
 
 _UNMET = 100.0
 """The score of a case that misses the conditions, before its shortfall is added."""
 
 
-def _scores(found: Margins) -> Array:
+def _scores(found: Findings) -> Array:
     """Lower is nearer to a counterexample, and minus infinity is one, by floating point."""
     claim = found.claim
     shortfall = np.where(found.conditions > -margins.SURE, -found.conditions, margins.SURE)

@@ -9,14 +9,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from verify.evaluate.arithmetic import Array, stack
+from verify.evaluate.floats import PreciseFloats
 from verify.language.terms import OLS, S
 from verify.search.constraints.solve_exactly import evaluations, solve
 from verify.search.constraints.solve_in_batches import Repairer
 from verify.search.constraints.solving_order import Plan
-from verify.search.points import arrays, margins
-from verify.search.points.arrays import Array, stack
+from verify.search.points import margins
 from verify.search.points.batch import Batch
-from verify.search.points.batch_scope import Evaluator
+from verify.search.points.batch_scope import BatchScope
 from verify.search.points.candidate import UNUSABLE, Draft
 from verify.search.problem import Integers, Problem
 from verify.search.sampling.exact_trials import draw_basis, draw_setting
@@ -26,8 +27,8 @@ _BATCH_FLOATS = 1_500_000
 _MOST_SOLVING = 300_000_000
 
 
-class Margins(NamedTuple):
-    """A row for each choice of the indices, and a column for each case."""
+class Findings(NamedTuple):
+    """Margins, with a row for each choice of the indices, and a column for each case."""
 
     conditions: Array
     claim: Array
@@ -98,25 +99,22 @@ class Screen:
         qstar = self.p if batch.qstar is None else batch.qstar
         return self.problem.index_values(batch.integers, qstar)
 
-    def evaluate(self, batch: Batch, choices: list[Integers]) -> Margins:
-        problem, evaluator = self.problem, Evaluator(batch)
+    def evaluate(self, batch: Batch, choices: list[Integers]) -> Findings:
+        problem, scope = self.problem, BatchScope(batch)
         shared = [c for c in problem.data_conditions if c.free.isdisjoint(problem.indices)]
         own = [c for c in problem.data_conditions if c not in shared]
         met, holds = [], []
         try:
             in_model = np.where(batch.in_model(), margins.TIE, np.nan)
-            common = margins.joined(
-                [in_model, *(evaluator.margin(c, batch.integers) for c in shared)]
-            )
-            for choice in choices:
-                at = {**batch.integers, **choice}
-                met.append(margins.joined([common, *(evaluator.margin(c, at) for c in own)]))
-                holds.append(margins.as_array(evaluator.margin(problem.claim.body, at)))
+            common = margins.joined([in_model, *map(scope.margin, shared)])
+            for inner in map(scope.bind, choices):
+                met.append(margins.joined([common, *map(inner.margin, own)]))
+                holds.append(margins.as_array(inner.margin(problem.claim.body)))
         finally:
-            self.work += evaluator.work
+            self.work += scope.work.total
         conditions = stack(met) if own else common[None]
         claim = stack(holds) + np.where(conditions > 0, 0, np.nan)
-        return Margins(conditions, claim, evaluator.judge.ties, evaluator.floats + 3 * claim.size)
+        return Findings(conditions, claim, scope.judge.ties, scope.work.floats + 3 * claim.size)
 
     def screen(self, batch: Batch, plan: Plan, *, ties: bool) -> Draft | None:
         """Count the valid cases, and look closer at those that seem to fail.
@@ -174,10 +172,10 @@ class Screen:
         scales = abs(np.frexp(batch.joined())[1]).max()
         bits = care * int(min(256 + 12 * scales + 3 * self.problem.constant_bits, 8192))
         with gmpy2.context(precision=bits):
-            arithmetic = arrays.precise(bits)
-            lifted = {v: arithmetic.cast(x) for v, x in batch.coordinates.items()}
+            numbers = PreciseFloats(bits)
+            lifted = {v: numbers.cast(x) for v, x in batch.coordinates.items()}
             repairer = Repairer(plan.equations, np.random.default_rng(0))
-            batch = repairer.repair(replace(batch, coordinates=lifted, arithmetic=arithmetic))
+            batch = repairer.repair(replace(batch, coordinates=lifted, numbers=numbers))
             self.work += repairer.work
             return self.evaluate(batch, choices).claim
 
@@ -196,7 +194,7 @@ class Screen:
         return solve(draft, plan, self.rng)
 
     def first_valid(
-        self, batch: Batch, choices: list[Integers], found: Margins, plan: Plan
+        self, batch: Batch, choices: list[Integers], found: Findings, plan: Plan
     ) -> Draft | None:
         """An exact valid case, from among those that floating point takes to be valid."""
         valid = ~np.isnan(found.claim)
@@ -213,5 +211,5 @@ def _mildest(batch: Batch, cases: Array, count: int) -> Array:
     """The cases least given to rounding error, which also make the plainest counterexamples."""
     if not len(cases):
         return cases
-    strays = abs(np.log(abs(arrays.nonzero(batch.take(cases).joined()))))
+    strays = abs(np.log(abs(batch.numbers.nonzero(batch.take(cases).joined()))))
     return cases[np.argsort(np.nansum(strays, axis=0), kind="stable")[:count]]
