@@ -3,15 +3,12 @@
 `python -m tests.report.test_small_terms 1` does the same for terms that are larger by 1.
 """
 
-import re
 import sys
 from itertools import chain
 
 from tests.report.small_terms import ambiguities, as_seen, families, read, shared_looks, values
-from verify.language import terms as typing_rules
-from verify.language.operators import BINDING
+from verify.language.operators import OPERATORS
 from verify.language.terms import subterms
-from verify.report.notation.forms import NOTATION
 from verify.report.notation.symbols import one_notation
 
 
@@ -25,12 +22,9 @@ def misread(terms):
     return [term for term in terms if values(read(repr(term))) != values(term)]
 
 
-def test_every_operator_has_a_precedence_and_a_notation_and_is_tried():
-    rows = re.findall(r"^\| ([a-z][^|]*)\|", typing_rules.__doc__, re.MULTILINE)
-    declared = {op for row in rows for op in re.findall(r"\w+", re.sub(r"\(.*?\)", "", row))}
-    assert declared == set(BINDING) == set(NOTATION)
-    # Only the numerical engines give `external` a value.
-    assert declared - {term.op for term in subterms(*chain(*families()))} == {"external"}
+def test_every_operator_is_tried():
+    # Only work on data gives `external` a value.
+    assert OPERATORS.keys() - {term.op for term in subterms(*chain(*families()))} == {"external"}
 
 
 def test_terms_that_print_alike_in_one_document_are_equal():

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from verify.exact.evaluator import Scope, Undefined
+from verify.exact.evaluator import Scope
 from verify.exact.failures import Failure, failures
 from verify.exact.points import Point, needed_names
+from verify.exact.scope import Undefined
 from verify.language import Claim
 
 

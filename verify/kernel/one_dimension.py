@@ -10,8 +10,9 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from verify.algebra.rejection import Rejected, require
+from verify.kernel.charts.cases import Case
 from verify.kernel.charts.coordinates import CHARTS
-from verify.kernel.charts.translation import Case, Translation
+from verify.kernel.charts.translation import Translation
 from verify.kernel.charts.unknowns import Unknowns
 from verify.kernel.formulas import Formula
 from verify.kernel.saved_steps import decode_steps

@@ -9,7 +9,8 @@ from verify.language.terms import OLS, N, P, S, X, Y, conjuncts, make, same_size
 from verify.language.terms.rewrite import expand
 
 DIAGONAL = make("diag", S)
-_READ_WHOLE_MATRIX = ("trace", "compare", "psd", "det", "pd", "within")
+# These cannot tell a matrix from the same one bordered with zeros.
+_BLIND_TO_ZEROS = ("trace", "compare", "psd")
 
 
 def _terms(claim: Claim) -> list[Term]:
@@ -28,14 +29,12 @@ def _data(claim: Claim, *spaces: Term) -> set[Term]:
 
 
 def _reads_coordinates(term: Term, space: Term) -> bool:
-    match term.op:
-        case "diag" | "unit":
-            return _axes(term, space) > 0
-        case "resize":
-            return _axes(term, space) + _axes(term.args[0], space) > 0
-        case "krylov":
-            return same_size(term.args[0], space)
-    return False
+    return term.operator.reads_coordinates(term, space)
+
+
+def _reads_whole_matrix(term: Term) -> bool:
+    """Whether it makes a number or a statement of any matrix that it has, and does not apply it."""
+    return not term.type.sizes and term.op not in ("named", "lambda", "call")
 
 
 def _allows_subspace(term: Term, space: Term) -> bool:
@@ -67,11 +66,11 @@ def row_vectors(claim: Claim) -> int | None:
     `psd` can notice.
     """
     terms, vectors = _terms(claim), _data(claim, N) - {X}
-    harmless = (
-        () if any(t.op == "identity" and _axes(t, N) for t in terms) else _READ_WHOLE_MATRIX[:3]
-    )
+    harmless = () if any(t.op == "identity" and _axes(t, N) for t in terms) else _BLIND_TO_ZEROS
     for term in terms:
-        reads_all = term.op in (*_READ_WHOLE_MATRIX, "inv", "pow") and term.op not in harmless
+        reads_all = (
+            _reads_whole_matrix(term) or term.op in ("inv", "pow")
+        ) and term.op not in harmless
         if not _allows_subspace(term, N) or (
             reads_all and any(_axes(a, N) == 2 for a in term.args)
         ):
@@ -86,7 +85,7 @@ def stays_in_krylov_space(claim: Claim) -> bool:
     n-vectors, with X times the space, and the residual.
     """
     for term in _terms(claim):
-        reads_all = term.op in _READ_WHOLE_MATRIX and any(_axes(a, P, N) == 2 for a in term.args)
+        reads_all = _reads_whole_matrix(term) and any(_axes(a, P, N) == 2 for a in term.args)
         if reads_all or term.op in ("lam", "pc") or not _allows_subspace(term, P):
             return False
     return _data(claim, P, N) <= {S, OLS, X, Y} and row_vectors(claim) is not None

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 from verify.algebra.rational_functions import Ratio
 from verify.exact import InvalidPoint, Point, Witness
 from verify.kernel import Proved, ProvedUpTo, Rejected
+from verify.kernel.charts.cases import Case
 from verify.kernel.charts.coordinates import CHARTS
-from verify.kernel.charts.translation import Case
 from verify.kernel.formulas import Formula
 from verify.kernel.one_dimension import MAX_ROOM, Plan, check_part, is_checked
 from verify.kernel.saved_steps import encode_steps
