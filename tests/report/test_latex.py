@@ -94,7 +94,7 @@ def test_a_formula_of_any_width_fits(tmp_path):
         f"({long})/(1 + sqrt({long})) < abs({long})**(p + {long.replace('lam', 'abs')})",
         "*".join(f"(k + {j})" for j in range(40)) + f" != {'7' * 400}/{'3' * 399}1",
         f"pd([{', '.join([row] * 14)}])",
-        f"sum(lam(i) for i in range(1, {' + '.join(['p'] * 50)})) > ({long} if k > 1 else k)",
+        f"sum(i*k for i in range(1, {' + '.join(['p'] * 50)})) > ({long} if k > 1 else k)",
         "abs(" * 25 + "1/(1 + " * 10 + "k" + ")" * 35 + " > 0",
         f"{'Wide' * 30}(k) > ширина(k)",
     ]

@@ -5,22 +5,21 @@ from contextlib import suppress
 
 from verify.errors import InputError
 from verify.language import Claim, Entry
-from verify.language.syntax.functions import labelled
 from verify.language.terms import BETA, MODEL, P, Term, compare, subterms
-from verify.language.terms.rewrite import fresh, named_in, transform
+from verify.language.terms.rewrite import named_in, transform
 
 
 def as_entry(name: str, statement: Term, conditions: Sequence[Term], let: Sequence[str]) -> Entry:
     """Abbreviations are written out, so `let` is kept only for a recursive definition."""
     given = [written_out(c) for c in conditions]
-    body, slopes = _with_partial_slopes(written_out(statement), given)
+    body = written_out(statement)
     mentioned = frozenset().union(*map(named_in, given))
     variables = sorted((mentioned | named_in(body)).difference(MODEL), key=lambda v: v.name)
     recursive = any(t.op == "call" for t in subterms(body, *given))
 
     def entry(declared: list[Term]) -> Entry:
         where = ", ".join([*map(_declaration, declared), *map(repr, given)])
-        return Entry(name, repr(body), where, (*let, *slopes) if recursive else slopes)
+        return Entry(name, repr(body), where, tuple(let) if recursive else ())
 
     # The parser finds most integers for itself, by their use as an index.
     plain = entry([v for v in variables if v.type.sizes or v not in mentioned])
@@ -28,22 +27,6 @@ def as_entry(name: str, statement: Term, conditions: Sequence[Term], let: Sequen
         if set(variables) <= set(plain.claim.variables):
             return plain
     return entry([v for v in variables if v.type.kind != "real" or v not in mentioned])
-
-
-def _with_partial_slopes(body: Term, given: Sequence[Term]) -> tuple[Term, tuple[str, ...]]:
-    """A slope in d at d == -k holds k fixed, which takes a definition that is called there."""
-    equations = (c.args for c in given if c.op == "compare" and c.value == "==")
-    tied = {v: value for v, value in equations if v.op == "var" and value.free - set(MODEL)}
-    lines: list[str] = []
-
-    def change(node: Term) -> Term:
-        if not node.is_builtin("diff") or node.args[2] not in tied:
-            return node
-        name = fresh(f"slope{len(lines) + 1}", "real", [body, *given]).name
-        lines.append(f"{name}({node.args[2]}) = {node}")
-        return labelled(name, node, tied[node.args[2]], builtin=False)
-
-    return transform(body, change), tuple(lines)
 
 
 def _declaration(variable: Term) -> str:
