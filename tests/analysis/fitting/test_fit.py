@@ -5,7 +5,7 @@ import pytest
 from mpmath import mpf
 
 from tests.analysis.oracle import Oracle, close, dot, random_table
-from tests.analysis.test_factors import CUBE, ON_CUBE
+from tests.analysis.shrinkage.test_factors import CUBE, ON_CUBE
 from tests.data.tables import CEMENT
 from verify import InputError, fit
 
