@@ -44,6 +44,8 @@ BLOCK = "sum(lam(j) + c for j in range(q + 1, p + 1))"
 @pytest.mark.parametrize(
     ("rule", "texts"),
     [
+        ("definition", ["min(lam(i) for i in range(1, p + 1) if lam(i) > k or not i < q)"]),
+        ("definition", ["max(c*i for i in range(q) if i*c < k)"]),
         *(("definition", [t]) for t in ("abs(c)", "min(c, k)", "max(c, k)", "sqrt(k)", "k**q")),
         *(("definition", [t]) for t in ("S**q", "f(q)", "c if q > 1 else k", "pls(q)")),
         ("definition", ["sum(j*c for j in range(1, q))"]),

@@ -44,6 +44,10 @@ def _binder(op, stop=P + 1):
     return lambda body: over(op, INDEX, 1, stop, body)
 
 
+def _on_the_index(body, test):
+    return make("lambda", INDEX, body), 1, P + 1, make("lambda", INDEX, test)
+
+
 def _each(maker, names):
     return {name: maker(name) for name in names.split()}
 
@@ -65,6 +69,7 @@ MAKERS = {
         **_each(_operator, "and or implies iff guard within vector unit"),
         **_each(_name, "krylov norm proj alpha"),
         "resize": lambda *entries: make("resize", make("vector", *entries), P),
+        "selected": lambda *parts: make("minimum", *_on_the_index(*parts)),
         "<": lambda left, right: compare(left, "<", right),
         "==": lambda left, right: compare(left, "==", right),
     },
@@ -89,6 +94,7 @@ FAMILIES = [
     ("A + I; m", "krylov matmul", 4),
     ("k < d; i < 2", "and or not implies iff all any guard", 4),
     ("k; d; k < d", "if guard add <", 6),
+    ("k; lam(i); i < 2; k < lam(i)", "selected minimum add or", 4),
 ]
 
 

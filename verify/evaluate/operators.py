@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache, partial, reduce
 from typing import Any, NoReturn
 
-from verify.evaluate import matrices
+from verify.evaluate import matrices, statistics
 from verify.evaluate.arithmetic import Arithmetic, Array, Undefined, dot, stack
 from verify.evaluate.walk import Rule, Scope
 from verify.language import Term
@@ -50,10 +50,6 @@ def _fold(function: Callable[..., Any], on_integers: Callable[..., int], empty: 
         return reduce(step, values, first if term.type == INT else scope.numbers.real(first))
 
     return _over_range(gather)
-
-
-def _no_terms(scope: Scope, term: Term) -> NoReturn:
-    raise Undefined("it takes the least or greatest of no terms")
 
 
 def _least(numbers: Arithmetic, first: Any, second: Any) -> Any:
@@ -244,8 +240,8 @@ RULES: dict[str, Rule] = {
     # Ranges
     "sum": _fold(matrices.plus, operator.add, empty=_zero),
     "prod": _fold(matrices.scaled, operator.mul, empty=lambda scope, term: 1),
-    "minimum": _fold(_least, min, empty=_no_terms),
-    "maximum": _fold(_greatest, max, empty=_no_terms),
+    "minimum": statistics.least,
+    "maximum": statistics.greatest,
     # Statements, and the choices that they make
     "if": _if,
     "guard": _guard,

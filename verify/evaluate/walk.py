@@ -16,6 +16,7 @@ from verify.evaluate import matrices
 from verify.evaluate.arithmetic import Arithmetic, Array, Undefined
 from verify.evaluate.recurrences import Number
 from verify.language import Term
+from verify.language.terms.rewrite import opened
 
 Rule = Callable[[Any, Term], Any]
 """The value of a term in a scope."""
@@ -93,11 +94,12 @@ class Scope(ABC):
 
     def each(self, ranged: Term) -> Iterator[Self]:
         """The scopes of a sum, an `all` or the like, one for each value of its index."""
-        function, start, stop = ranged.args
+        start, stop = ranged.args[1:3]
         indices = range(self.index(start), self.index(stop))
         if indices.stop - indices.start > self.longest_range:
             raise TooLarge(f"a range may have at most {self.longest_range:,} terms")
-        return (self.bind({function.args[0]: i}) for i in indices)
+        index = opened(ranged)[0]
+        return (self.bind({index: i}) for i in indices)
 
     def size(self, size: Term, most: int = 0) -> int:
         if not 0 <= (count := self.index(size)) <= max(self.longest_range, most):

@@ -71,13 +71,14 @@ class Walk:
         return _plain(found)
 
     def steps(self, ranged: Term) -> Iterator[Self]:
-        """A scope for each value of the index of a sum, an `all` or the like."""
-        function, start, stop = ranged.args
+        """A scope for each value of the index of a sum, an `all` or the like, if selected."""
+        function, start, stop = ranged.args[:3]
         for count, index in enumerate(range(int(self.raw(start)), int(self.raw(stop)))):
             check_time()
             if count == MAX_RANGE:
                 raise TooLarge(f"a range has over {MAX_RANGE} values")
-            yield self.bind({function.args[0]: index})
+            if all(self.bind({f.args[0]: index}).raw(f.args[1]) for f in ranged.args[3:]):
+                yield self.bind({function.args[0]: index})
 
     def raw(self, term: Term) -> Any:
         """The value in the types of `scalars` and `matrices`."""

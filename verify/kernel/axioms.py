@@ -45,7 +45,7 @@ def fits(value: Term, variable: Term) -> bool:
 
 
 def _for_each(ranged: Term, op: str, statement: Callable[[Term], Term]) -> Term:
-    """`op` of a statement about each term of a sum, product, minimum or maximum."""
+    """`op` of a statement about each term of a sum or a product."""
     function, start, stop = ranged.args
     index = fresh(function.args[0].name, "int", [ranged])
     return over(op, index, start, stop, statement(apply(function, index)))
@@ -89,11 +89,14 @@ def definition(term: Term) -> Term:
                 else (number(1), shorter * last)
             )
             return _by_cases(term, compare(start, "<", stop), longer, empty)
-        case (("minimum" | "maximum"), (_, start, stop)):
-            relation = "<=" if term.op == "minimum" else ">="
-            bounds = _for_each(term, "all", lambda each: compare(term, relation, each))
-            attained = _for_each(term, "any", lambda each: equal(term, each))
-            return both(bounds, implies(compare(start, "<", stop), attained))
+        case (("minimum" | "maximum"), (function, start, stop, *selection)):
+            index = fresh(function.args[0].name, "int", [term])
+            each, relation = apply(function, index), "<=" if term.op == "minimum" else ">="
+            test = normal_form(apply(selection[0], index)) if selection else TRUE
+            bounds = over("all", index, start, stop, implies(test, compare(term, relation, each)))
+            attained = over("any", index, start, stop, both(test, equal(term, each)))
+            some = over("any", index, start, stop, test) if selection else compare(start, "<", stop)
+            return both(bounds, implies(some, attained))
     raise Rejected(f"`{term.op}` has no definition to open")
 
 

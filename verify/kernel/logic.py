@@ -98,7 +98,7 @@ def defined(term: Term) -> Term:
 def _met(requirement: Requirement) -> Term:
     match requirement:
         case Need(statement, _):
-            return statement
+            return normal_form(statement)
         case Guard(test, _):
             return is_true(test)
         case Choice(test, first, second) if not defined(first) is defined(second) is TRUE:

@@ -56,8 +56,9 @@ def read_terms(rows: Any) -> list[Term]:
         check_time()
         arguments = tuple(pick(terms, position) for position in positions)
         require(isinstance(op, str), "a term is malformed")
-        binds = op in (*RANGED, "call")
-        require(all(a.op != "lambda" for a in arguments[binds:]), "a function is used as a value")
+        places = (0, 3) if op in RANGED else (0,) if op == "call" else ()
+        values = (a for at, a in enumerate(arguments) if at not in places)
+        require(all(a.op != "lambda" for a in values), "a function is used as a value")
         match op, value:
             case "num", str(text) if not arguments:
                 exact = fmpq(text)

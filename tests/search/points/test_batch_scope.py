@@ -30,6 +30,7 @@ INVARIANT = [
     "trace(proj(W, S) @ outer(x, ols)) + det(W.T @ S @ W) + trace(S**-2 + S**3)",
     "norm2(components(krylov(1))) + max(abs(d), k)**q + min(k, sqrt(k))",
     "prod(k + i for i in range(q)) + max(dot(x, S**i @ x) for i in range(q)) + qstar",
+    "min(1/(i - d) for i in range(q + 2) if i > d) + max(i for i in range(4) if i != q)",
     "k if d > 0 else (1/d if d < -2 else undefined)",
 ]
 SPECTRAL = ["alpha(pc(q), pls(1)) + lam(q) + norm2(pcr(q) - x)"]

@@ -292,7 +292,7 @@ def _connect(case: Case, every: bool, parts: Iterable[Term]) -> Formula:
 
 def _instances(case: Case, ranged: Term) -> Iterator[Term]:
     """Even an unbounded range may be seen to reach an undefined part, or a decisive one."""
-    function, start, stop = ranged.args
+    function, start, stop, *selection = ranged.args
     end = case.value(stop)
     for index in itertools.count(case.index(start)):
         inside = case.unknowns.has_sign(end - case.ring.constant(index), POSITIVE)
@@ -300,7 +300,8 @@ def _instances(case: Case, ranged: Term) -> Iterator[Term]:
             return
         if inside is not TRUE:
             raise Unbounded(stop)
-        yield _instance(function, index)
+        if all(case.holds(case.value(_instance(test, index))) for test in selection):
+            yield _instance(function, index)
 
 
 def _terms(case: Case, ranged: Term) -> Iterator[Any]:

@@ -1,8 +1,8 @@
 """The ways in which the language writes an operator."""
 
 from verify.language.terms import P, Term, as_written, identity_at, number, show, variable
-from verify.language.terms.rewrite import fresh, substitute
-from verify.language.terms.tree import ATOM, Notation
+from verify.language.terms.rewrite import fresh, opened, substitute
+from verify.language.terms.tree import ATOM, OR, Notation
 
 Text = tuple[str, int]
 
@@ -34,13 +34,13 @@ def prefix(sign: str) -> Notation:
 
 def generator(name: str) -> Notation:
     def text(term: Term) -> Text:
-        function, start, stop = term.args
-        index, body = function.args
-        others = [t for t in as_written(body) if t.op in ("var", "named") and t is not index]
+        (index, *parts), (start, stop) = opened(term), term.args[1:3]
+        others = [t for t in as_written(*parts) if t.op in ("var", "named") and t is not index]
         if any(other.name == index.name for other in others):
-            renamed = fresh(index.name, "int", [body, *(variable(other.name) for other in others)])
-            index, body = renamed, substitute(body, {index: renamed})
-        return f"{name}({body} for {index} in range({start}, {stop}))", ATOM
+            renamed = fresh(index.name, "int", [*parts, *(variable(t.name) for t in others)])
+            index, parts = renamed, [substitute(part, {index: renamed}) for part in parts]
+        test = f" if {show(parts[0], OR)}" if len(term.args) > 3 else ""
+        return f"{name}({parts[1]} for {index} in range({start}, {stop}){test})", ATOM
 
     return Notation(text, generator=name)
 

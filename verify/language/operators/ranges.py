@@ -1,4 +1,8 @@
-"""The operators over `range(start, stop)`. Their arguments are a `lambda` and the two ends."""
+"""The operators over `range(start, stop)`. Their arguments are a `lambda` and the two ends.
+
+A statistic, such as the minimum, has no term that leaves it unchanged. So it takes the `if` part of
+its generator as a fourth argument, a `lambda` that selects its terms.
+"""
 
 from collections.abc import Callable
 
@@ -12,24 +16,31 @@ from verify.language.operators.rules import (
     invariant,
     no_derivative,
 )
-from verify.language.terms import BOOL, IllFormed, Term, Type, compare, make, over, times
-from verify.language.terms.rewrite import fresh, substitute
+from verify.language.terms import BOOL, INT, TRUE, IllFormed, Term, Type, compare, make, over, times
+from verify.language.terms.rewrite import fresh, opened, substitute
 from verify.language.terms.tree import CHOICE, PRODUCT, Operator
 
 
-def _ranged(name: str, rule: Callable[[Type], Type | None]) -> TypeRule:
+def _ranged(name: str, rule: Callable[[Type], Type | None], *, selects: bool = False) -> TypeRule:
     """`rule` gives the type from that of each term."""
 
     def typed(args: tuple[Term, ...], _: object) -> Type | None:
-        if len(args) != 3 or args[0].op != "lambda" or len(args[0].args) != 2:
+        if len(args) not in (3, 3 + selects) or not are_integers(args[1:3]):
             return None
-        if not are_integers((args[0].args[0], *args[1:])):
+        function, *selection = args[0], *args[3:]
+        if not all(map(_is_of_an_index, (function, *selection))):
             return None
-        if found := rule(args[0].type):
+        if any(test.type != BOOL for test in selection):
+            raise IllFormed("the `if` part of a generator must be true or false")
+        if found := rule(function.type):
             return found
-        raise IllFormed(f"`{name}` does not apply to {args[0].type}")
+        raise IllFormed(f"`{name}` does not apply to {function.type}")
 
     return typed
+
+
+def _is_of_an_index(function: Term) -> bool:
+    return function.op == "lambda" and len(function.args) == 2 and function.args[0].type == INT
 
 
 def _numbers(each: Type) -> Type | None:
@@ -39,11 +50,6 @@ def _numbers(each: Type) -> Type | None:
 def _each_term(term: Term) -> Domain:
     yield from term.args[1:]
     yield Each(*term.args)
-
-
-def _some_terms(term: Term) -> Domain:
-    yield from _each_term(term)
-    yield Need(compare(term.args[1], "<", term.args[2]), term)
 
 
 def _fixed_range(term: Term, d: Slope) -> tuple[Term, ...]:
@@ -66,12 +72,24 @@ def _product_derivative(term: Term, d: Slope) -> Term:
     return over("sum", other, start, stop, times(substitute(d(body), {index: other}), rest))
 
 
-def _extreme(name: str, written: str) -> Operator:
+def _statistic(
+    name: str, written: str, each: Callable[[Type], Type | None], needed: Callable[[Term], Term]
+) -> Operator:
+    """A function of one or more numbers. `needed` of each of them must be defined."""
+
+    def domain(term: Term) -> Domain:
+        (index, test, body), (start, stop) = opened(term), term.args[1:3]
+        yield from (start, stop)
+        read = needed(body) if test is TRUE else make("if", test, needed(body), 0)
+        yield Each(make("lambda", index, read), start, stop)
+        some = compare(start, "<", stop) if test is TRUE else over("any", index, start, stop, test)
+        yield Need(some, term)
+
     return Operator(
         name=name,
-        type=_ranged(name, _numbers),
+        type=_ranged(name, each, selects=True),
         reads=(),
-        domain=_some_terms,
+        domain=domain,
         derivative=no_derivative,
         reads_coordinates=invariant,
         binding=PRODUCT,
@@ -114,8 +132,8 @@ DECLARED = (
         binding=PRODUCT,
         notation=generator("prod"),
     ),
-    _extreme("minimum", "min"),
-    _extreme("maximum", "max"),
+    _statistic("minimum", "min", _numbers, lambda each: each),
+    _statistic("maximum", "max", _numbers, lambda each: each),
     _quantifier("all"),
     _quantifier("any"),
 )

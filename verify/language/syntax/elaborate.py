@@ -40,6 +40,7 @@ from verify.language.terms.rewrite import fresh, substitute
 Extra = Local
 
 _RELATIONS = {ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=", ast.Eq: "==", ast.NotEq: "!="}
+_WITH_A_NEUTRAL_TERM = ("sum", "prod", "all", "any")
 # These look inside their argument, to see how it depends on a variable or on the data.
 _CALCULUS = (*DERIVATIVES, "mean", "cov", "var")
 
@@ -221,7 +222,8 @@ class Elaborator:
             meaning = self.definitions.get(name, meaning)
         if isinstance(meaning, Term):
             raise IllFormed(f"`{name}` is not a function; to multiply, write `*` or `@`")
-        if name in GENERATORS and (meaning is None or len(nodes) < 2):
+        is_own = isinstance(meaning, Definition)
+        if name in GENERATORS and not is_own and (meaning is None or len(nodes) < 2):
             raise IllFormed(f"`{name}` takes a generator: {name}(... for i in range(1, p + 1))")
         if meaning is None:
             raise scope.source.error(call.func, names.unknown(name, self._names(scope)))
@@ -276,9 +278,9 @@ class Elaborator:
     ) -> Term:
         if not loops:
             return self.term(element, scope)
-        if op in ("minimum", "maximum") and len(loops) > 1:
+        if op not in _WITH_A_NEUTRAL_TERM and len(loops) > 1:
             # Nested, they would be undefined wherever one inner range is empty.
-            raise IllFormed("min and max take one `for`; nest them if no inner range is empty")
+            raise IllFormed("this takes one `for`; nest it if no inner range is empty")
         match loops[0]:
             case ast.comprehension(
                 target=ast.Name(id=name),
@@ -292,9 +294,13 @@ class Elaborator:
         counter = fresh(name, "int", self._in_scope(scope))
         inner = replace(scope, local={**scope.local, name: counter})
         body = self._generator(op, element, loops[1:], inner)
-        if filters:
-            body = _filtered(op, conjunction(*(self.term(f, inner) for f in filters)), body)
-        return over(op, counter, start[0] if start else 0, stop, body)
+        first = start[0] if start else number(0)
+        if not filters:
+            return over(op, counter, first, stop, body)
+        test = conjunction(*(self.term(f, inner) for f in filters))
+        if op in _WITH_A_NEUTRAL_TERM:
+            return over(op, counter, first, stop, _filtered(op, test, body))
+        return make(op, make("lambda", counter, body), first, stop, make("lambda", counter, test))
 
     def _in_scope(self, scope: Scope) -> list[Term]:
         tables = (scope.local, self.variables, self.extra, CONSTANTS)
@@ -360,9 +366,7 @@ def _literal(entries: list[Term]) -> Term:
 def _filtered(op: str, test: Term, body: Term) -> Term:
     if op in ("all", "any"):
         return make("implies" if op == "all" else "and", test, body)
-    if op in ("sum", "prod"):
-        return make("if", test, body, zero_like(body) if op == "sum" else 1)
-    raise IllFormed("min and max take no `if`; narrow the range instead")
+    return make("if", test, body, zero_like(body) if op == "sum" else 1)
 
 
 def builtin(name: str, *arguments: Term) -> Term:

@@ -21,7 +21,6 @@ _ADVICE = {
     "Ip": "write `I` for the identity",
     "lambda_max": "write lam(1)",
     "lambda_min": "write lam(p)",
-    "median": "the language has no median",
     **dict.fromkeys(("sigma2_hat", "HK", "HKB", "LW", "d_opt", "d_mm", "d_CL"), _ESTIMATED),
 }
 

@@ -77,6 +77,16 @@ def apply(function: Term, *values: Term) -> Term:
     return substitute(function.args[-1], dict(zip(function.args[:-1], values, strict=True)))
 
 
+def opened(ranged: Term) -> tuple[Term, Term, Term]:
+    """The index of a ranged term, the test that selects its terms (or True), and its body."""
+    function, _, _, *selection = ranged.args
+    index, body = function.args
+    if not selection or selection[0].args[0] is index:
+        return index, selection[0].args[1] if selection else TRUE, body
+    index = fresh(index.name, "int", [ranged])
+    return index, apply(selection[0], index), apply(function, index)
+
+
 def transform(term: Term, change: Callable[[Term], Term]) -> Term:
     """Rebuild a term from the leaves up, passing each rebuilt node through `change`."""
     done: dict[Term, Term] = {}

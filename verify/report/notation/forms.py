@@ -24,7 +24,7 @@ from verify.language.terms import (
     make,
     number,
 )
-from verify.language.terms.rewrite import named_in, without_minus
+from verify.language.terms.rewrite import named_in, opened, without_minus
 from verify.language.terms.tree import ATOM, CHOICE, POWER, PRODUCT, RELATION, SUM
 from verify.report.notation import numerals
 from verify.report.notation.grouping import End, Form, negative, product, scripted
@@ -234,8 +234,7 @@ def _root(walk: Walk, term: Term) -> Form:
 
 def _ends(walk: Walk, term: Term) -> tuple[Formula, Formula, Formula, Form, bool]:
     """A range's first value, index and last value; its body; and whether it is from 1 to p."""
-    function, start, stop = term.args
-    index, body = function.args
+    (index, _, body), (start, stop) = opened(term), term.args[1:3]
     inside, last = walk.binding(index), _before(stop)
     is_whole = start is number(1) and last is P and P not in walk.bound
     return (
@@ -259,10 +258,14 @@ def _before(stop: Term) -> Term:
 def _ranged(name: str, walk: Walk, term: Term) -> Form:
     low, index, high, body, is_whole = _ends(walk, term)
     sign, first = symbols().of(Thing(BUILT_IN, name)).glyph, (*index, Glyph("="), *low)
+    variable, test, _ = opened(term)
+    kept = (Glyph(", "), *walk.binding(variable).small(test)) if len(term.args) > 3 else ()
     limits = Scripts(first, high)
-    if name in ("min", "max"):
-        limits = Scripts(joined([low, index, high], relation("<=")))
-    span = Scripts(index) if is_whole else Fence((*first, Glyph(".."), *high), "[]")
+    if name not in ("sum", "prod"):
+        limits = Scripts(joined([low, index, high], relation("<=")) + kept)
+    span: Scripts | Fence = Scripts(index)
+    if kept or not is_whole:
+        span = Fence((*first, Glyph(".."), *high, *kept), "[]")
     opening = Either((Ranged(sign, limits, walk.room is not None),), (sign, span, Glyph(" ")))
     binding = BINDING[term.op]
     return Form((opening, Gap(ANYWHERE), *body.following(binding)), binding, End.SCOPE)
