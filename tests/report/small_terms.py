@@ -58,7 +58,7 @@ MAKERS = {
         **_each(_operator, "neg abs sqrt transpose inv trace det diag not"),
         **_each(_operator, "pd psd lam pc vector matrix"),
         **_each(_name, "norm norm2 ridge pls snr unit krylov"),
-        **_each(_binder, "sum prod minimum maximum all any"),
+        **_each(_binder, "sum prod minimum maximum median geomean all any"),
         "partial": _binder("sum", P),
         "diff": lambda term: builtin("diff", term, variable("k")),
         "square": lambda term: make("pow", term, 2),

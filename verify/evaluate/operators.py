@@ -242,6 +242,8 @@ RULES: dict[str, Rule] = {
     "prod": _fold(matrices.scaled, operator.mul, empty=lambda scope, term: 1),
     "minimum": statistics.least,
     "maximum": statistics.greatest,
+    "median": statistics.median,
+    "geomean": statistics.geometric_mean,
     # Statements, and the choices that they make
     "if": _if,
     "guard": _guard,

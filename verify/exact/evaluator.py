@@ -1,7 +1,7 @@
 """The exact value of each operator, literally from its definition: the oracle for all the rest."""
 
 from collections.abc import Callable, Iterator
-from functools import lru_cache, reduce
+from functools import cmp_to_key, lru_cache, reduce
 from typing import Any
 
 from flint import fmpq
@@ -118,6 +118,33 @@ def _greatest(*values: Scalar) -> Scalar | None:
     return reduce(lambda a, b: a if sign(a - b) >= 0 else b, values) if values else None
 
 
+def _median(terms: Iterator[Scalar]) -> Scalar | None:
+    def order(left: Scalar, right: Scalar) -> int:
+        return sign(left - right)
+
+    ranked = sorted(terms, key=cmp_to_key(order))
+    middle = (len(ranked) - 1) // 2
+    return (ranked[middle] + ranked[~middle]) * fmpq(1, 2) if ranked else None
+
+
+def _geometric_mean(terms: Iterator[Scalar]) -> Scalar | None:
+    """Exact numbers have square roots only, so any other root must come out rational."""
+    values = list(terms)
+    if not values or any(sign(value) < 0 for value in values):
+        return None
+    mean, order = reduce(_times, values), len(values)
+    if isinstance(mean, fmpq) or not sign(mean):
+        odd = order // (order & -order)
+        root = fmpq(mean.p.root(odd), mean.q.root(odd)) if sign(mean) else ZERO
+        if not sign(root**odd - mean):
+            mean, order = root, order // odd
+    while order % 2 == 0:
+        mean, order = square_root(mean), order // 2
+    if order > 1:
+        raise TooLarge(f"a root of order {order} is not an exact number here")
+    return mean
+
+
 def _add(left: Any, right: Any) -> Any:
     if is_matrix(left):
         return matrices.within_limits(matrices.add(left, right))
@@ -224,6 +251,8 @@ VALUES: dict[str, Entry] = {
     "prod": _over_range(lambda values: reduce(_times, values, ONE)),
     "minimum": _over_range(lambda values: _least(*values)),
     "maximum": _over_range(lambda values: _greatest(*values)),
+    "median": _over_range(_median),
+    "geomean": _over_range(_geometric_mean),
     "all": _over_range(all),
     "any": _over_range(any),
 }

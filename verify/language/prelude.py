@@ -34,4 +34,6 @@ QUANTITIES = (
 
 # Names that a user's definition may take over. Redefining any other, `ridge` say, could make a
 # file appear to claim something that it does not.
-REDEFINABLE = frozenset({"pivot", "coupling", "mean", "det", "unit", "within", "partial"})
+REDEFINABLE = frozenset(
+    {"pivot", "coupling", "mean", "det", "unit", "within", "partial", "median", "geomean"}
+)

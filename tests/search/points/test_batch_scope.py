@@ -31,6 +31,8 @@ INVARIANT = [
     "norm2(components(krylov(1))) + max(abs(d), k)**q + min(k, sqrt(k))",
     "prod(k + i for i in range(q)) + max(dot(x, S**i @ x) for i in range(q)) + qstar",
     "min(1/(i - d) for i in range(q + 2) if i > d) + max(i for i in range(4) if i != q)",
+    "median(i*d for i in range(q + 2)) + median(1/(i - d) for i in range(5) if i > d)",
+    "geomean(k + i for i in range(2)) + geomean(d - i for i in range(2) if d > 3*i)",
     "k if d > 0 else (1/d if d < -2 else undefined)",
 ]
 SPECTRAL = ["alpha(pc(q), pls(1)) + lam(q) + norm2(pcr(q) - x)"]

@@ -333,6 +333,20 @@ def _extreme_term(case: Case, term: Term) -> Any:
     return best
 
 
+def _median(case: Case, term: Term) -> Any:
+    ranked: list[Ratio] = []
+    for value in _terms(case, term):
+        below = (case.holds(case.unknowns.has_sign(value - x, POSITIVE)) for x in ranked)
+        ranked.insert(sum(itertools.takewhile(bool, below)), value)
+    case.need(TRUE if ranked else FALSE)
+    middle = (len(ranked) - 1) // 2
+    return (ranked[middle] + ranked[~middle]) / case.ring.constant(2)
+
+
+def _no_root(case: Case, term: Term) -> Any:
+    raise Rejected(f"`{term}` is a root of an order that the charts do not take")
+
+
 VALUES: dict[str, Entry] = {
     "num": lambda case, term: case.ring.constant(term.value),
     "var": _variable,
@@ -373,6 +387,8 @@ VALUES: dict[str, Entry] = {
     "prod": _product,
     "minimum": _extreme_term,
     "maximum": _extreme_term,
+    "median": _median,
+    "geomean": _no_root,
     "all": lambda case, term: _connect(case, True, _instances(case, term)),
     "any": lambda case, term: _connect(case, False, _instances(case, term)),
     "compare": _compare,

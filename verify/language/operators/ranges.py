@@ -16,7 +16,19 @@ from verify.language.operators.rules import (
     invariant,
     no_derivative,
 )
-from verify.language.terms import BOOL, INT, TRUE, IllFormed, Term, Type, compare, make, over, times
+from verify.language.terms import (
+    BOOL,
+    INT,
+    REAL,
+    TRUE,
+    IllFormed,
+    Term,
+    Type,
+    compare,
+    make,
+    over,
+    times,
+)
 from verify.language.terms.rewrite import fresh, opened, substitute
 from verify.language.terms.tree import CHOICE, PRODUCT, Operator
 
@@ -45,6 +57,10 @@ def _is_of_an_index(function: Term) -> bool:
 
 def _numbers(each: Type) -> Type | None:
     return each if each.is_scalar else None
+
+
+def _real_of_numbers(each: Type) -> Type | None:
+    return REAL if each.is_scalar else None
 
 
 def _each_term(term: Term) -> Domain:
@@ -134,6 +150,9 @@ DECLARED = (
     ),
     _statistic("minimum", "min", _numbers, lambda each: each),
     _statistic("maximum", "max", _numbers, lambda each: each),
+    # Of an even number of terms, the mean of the middle two.
+    _statistic("median", "median", _real_of_numbers, lambda each: each),
+    _statistic("geomean", "geomean", _real_of_numbers, lambda each: make("sqrt", each)),
     _quantifier("all"),
     _quantifier("any"),
 )

@@ -441,6 +441,8 @@ NOTATION: dict[str, Rule] = {
     "prod": partial(_ranged, "prod"),
     "minimum": partial(_ranged, "min"),
     "maximum": partial(_ranged, "max"),
+    "median": partial(_ranged, "median"),
+    "geomean": partial(_ranged, "geomean"),
     "if": _choice,
     "guard": _guard,
     "matmul": _product,
