@@ -51,6 +51,12 @@ def test_what_is_assumed_defined_is_in_the_authors_terms(text, where, expected):
         ("dot([1, 0], S @ [1, 0]) > 0", "", "for p = 2"),
         ("trace(S) == 3", "S == [[2, 0], [0, 1]]", "for p = 2"),
         ("implies(k > 0, norm2([k, 0], S) > 0)", "k in Real", "for p = 2"),
+        ("p >= 2", "x in Vector(p - 1)", "for every p, but defined only where p - 1 >= 1"),
+        (
+            "k/max(999 - k, 0) > 0",
+            "k > 0",
+            "for every p, but defined only where max(999 - k, 0) != 0",
+        ),
         ("lam(2) <= lam(1)", "", "for every p, but defined only where p >= 2"),
         ("sqrt(d)**2 == d", "d in Real", "for every p, but defined only where d >= 0"),
         ("sqrt(1e9 - k) < 1e5", "k > 0", "for every p, but defined only where 1e9 - k >= 0"),
@@ -59,6 +65,11 @@ def test_what_is_assumed_defined_is_in_the_authors_terms(text, where, expected):
             "outer(x, x) @ inv(outer(x, x)) == I",
             "x in Vector",
             "for every p, but defined only where outer(x, x) invertible",
+        ),
+        (
+            "inv(W @ W.T) @ W @ W.T == I",
+            "W in Matrix(p, 5)",
+            "for every p, but defined only where W @ W.T invertible",
         ),
         (
             "norm2(ridge(k)) >= norm2(ols) + sqrt(-norm2(ols))",

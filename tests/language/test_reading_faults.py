@@ -45,6 +45,7 @@ def test_a_size_that_does_not_fit_is_a_shape_error(text, where, cause):
         ("f(beta) == f(s)", "", "f(s) = krylov(1)", "`s`"),
         ("f(2*y) == 0", "", "f(y) = y - X @ ols", "`y`"),
         ("f(2*X) == 0", "", "f(X) = X @ inv(S) @ X.T", "`X`"),
+        ("f(2) == f(3)", "", "f(n) = trace(I - X @ inv(S) @ X.T)", "`n`"),
         ("f(3) == f(4)", "", "f(p) = james_stein", "`p`"),
         ("f(S) == s", "", ["A = S + I", "B = inv(A)", "f(A) = B @ s"], "`B(A)`"),
         ("slope(0) == 0", "k > 0", ["risk = mse(ridge(k))", "slope(k) = diff(risk, k)"], "risk(k)"),
@@ -92,6 +93,10 @@ def test_an_index_that_always_leaves_its_range_is_refused(text, where, cause):
         ("diff(k*d, k) == d", "d == 2*h, h - k == 0"),
         ("diff(k*trace(A), k) == trace(A)", "k > 0, A in Matrix, A == S + k*I"),
         ("diff(var(ols), k) == 0", "sigma2 == 2*k"),
+        ("diff(mse(ridge(d)), k) == 0", "k > 0, d >= 2*k, d <= 2*k"),
+        ("diff(k*d, k) == d", "k > 0, d == diff(k**2, k)"),
+        ("diff(k*var(ols), k) == var(ols)", "sigma2 == 2*k"),
+        ("diff((1 - r)*var(ols), r) == -var(ols)", "S == [[1, r], [r, 1]], 0 < r < 1"),
         ("diff(mse(ridge(k)), sigma2) > 0", "k == sigma2/norm2(beta)"),
         ("implies(d == k**2, diff(k + d, k) == 1)", "k > 0, d > 0"),
         ("diff(k + d, k) == 1 or d != k**2", "k > 0, d > 0"),
@@ -109,6 +114,7 @@ def test_a_derivative_that_ignores_a_constraint_is_refused(text, where):
         (f"var(ridge(k)) < (var(ols) if {HK} else 2*var(ols))", "k > 0"),
         (f"(1 if {HK} else undefined) == 1 and {RISK}", "k > 0"),
         (f"{RISK} + sqrt(-(k - 1/norm2(ols))**2)", "k > 0"),
+        (RISK, "k == n, n == norm2(ols)"),
         (RISK, "k == lam(1), lam(1) == 1/norm2(ols)"),
         (RISK, "0 < k < lam(1), trace(S) < 1/norm2(ols)"),
         ("var(ridge(lam(1))) < var(ols)", "lam(1) == 1/norm2(ols)"),
@@ -123,6 +129,20 @@ def test_a_roundabout_tie_to_the_data_is_refused(text, where):
 def test_pasted_characters_do_not_join_their_neighbours(text):
     with pytest.raises(InputError):
         parse_claim(text, "k in Real")
+
+
+@pytest.mark.parametrize(
+    ("text", "where", "let", "cause"),
+    [
+        ("pcr(d*p) == d*ols", "0 <= d <= 1", (), "must be an integer"),
+        ("k < 0", "k < 1\n-1 < d < 1", (), "put a comma"),
+        ("liu(d) == ols", "0 < d <= 1", "d = 1", "is defined by `let`"),
+        ("norm2(x) >= 0", "x in Vector(qstar)", (), "m == qstar"),
+    ],
+)
+def test_conditions_that_would_say_less_than_they_seem_to_are_refused(text, where, let, cause):
+    with pytest.raises(InputError, match=cause):
+        parse_claim(text, where, let)
 
 
 def test_a_real_variable_is_not_made_an_integer_by_a_recursion():
@@ -148,6 +168,7 @@ def test_a_real_variable_is_not_made_an_integer_by_a_recursion():
         ("diff(mse(liu2003(k, d)), d) == 0", "k > 0, d == -k*sigma2/norm2(beta)", ()),
         ("diff(diff(k*k*d, k), k) > 0", "d > 0, diff(k*k*d, k) == 1", ()),
         ("diff(k*d, k) == d", "0 < d < k", ()),
+        ("k < 1", "0 < k < 1\n - d, d > 0,\n-1 < d", ()),
         ("partial(k*d, k) == d", "d == 2*k", ()),
         (RISK, "0 < k < lam(p), norm2(ols, S) > 1, qstar == p", ()),
         ("k**r*lam(r) > 0 and k²·k ≥ 1e−3", "k > 0, r >= 1", ()),

@@ -9,6 +9,7 @@ import pytest
 import verify
 from tests.theory.examples import NAMED, STANDARDISED, derived
 from verify.language import parse_claim
+from verify.language.terms import subterms
 from verify.runtime.budget import time_limit
 from verify.theory.checker import check
 from verify.theory.findings import Finding
@@ -74,9 +75,16 @@ def test_known_estimators_are_recognised():
 
 def test_a_slope_at_a_tied_point_holds_the_other_parameter():
     slope = derived("liu2003")["var-slope"]
-    assert slope.entry.let == ("slope1(d) = diff(var(liu2003(k, d)), d)",)
-    assert slope.entry.text.startswith("slope1(-k) ==")
+    assert slope.entry.text.startswith("partial(var(liu2003(k, d)), d) ==")
     assert slope.scope == "for every p"
+
+
+@pytest.mark.parametrize(("text", "let"), [("ridge(u1)", ()), ("ridge(D)", "D = 2*u1")])
+def test_an_abbreviation_takes_no_name_that_is_in_use(text, let):
+    for item in verify.derive(text, "u1 > 0", let=let).checked:
+        parts = subterms(item.finding.statement)
+        names = [t.name for t in parts if t.op in ("var", "named") and len(t.args) < 2]
+        assert len(names) == len(set(names))
 
 
 def test_a_name_means_nothing():

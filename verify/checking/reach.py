@@ -16,7 +16,8 @@ from verify.language.definedness.consequences import (
     is_linear_in_integers,
 )
 from verify.language.definedness.sizes import fixed_sizes
-from verify.language.terms import QSTAR, TRUE, P, compare, conjuncts, make
+from verify.language.operators.naming import OPAQUE
+from verify.language.terms import QSTAR, TRUE, N, P, compare, conjuncts, make, subterms
 from verify.runtime.budget import OutOfBudget, check_time
 from verify.search import find_witness
 from verify.search.points.candidate import UNUSABLE
@@ -75,14 +76,15 @@ def reach_of(witness: Witness) -> Reach:
     claim = witness.claim
     survey = _Survey(witness)
     doubtful = [each for each in claim.provisos if each.statement not in survey.sizes]
-    reach = Reach(survey.sizes, tuple(doubtful))
+    bounds = _sizes_that_bound_p(claim)
+    reach = Reach(survey.sizes, (*bounds, *doubtful))
     with suppress(OutOfBudget):
         only_where = tuple(filter(survey.may_exclude, doubtful))
         special = bool(only_where and survey.outcomes) and all(survey.outcomes)
         never_met = next(filter(survey.is_never_met, claim.provisos), None)
         if doubtful:
             check_time()
-        reach = Reach(survey.sizes, only_where, special, never_met)
+        reach = Reach(survey.sizes, (*bounds, *only_where), special, never_met)
     return reach
 
 
@@ -101,7 +103,7 @@ class _Survey:
             return False
         if is_linear_in_integers(assumption.statement):
             return True
-        if assumption.is_regularity:
+        if assumption.is_regularity and not _is_piecewise(assumption):
             return assumption in self.outcomes
         from verify.prove import holds_throughout  # slow to load, and seldom needed
 
@@ -146,7 +148,10 @@ class _Survey:
 
 def _ordinary_points(claim: Claim) -> Iterator[Scope]:
     problem, rng = problem_of(claim), Random(0)
-    for p in problem.dimensions(1, None)[:_DIMENSIONS]:
+    dimensions = problem.dimensions(1, None)
+    # A rank may run out only past a size that the claim names, as in `W in Matrix(p, 4)`.
+    past_a_size = [p for p in dimensions[_DIMENSIONS:] if p - 1 in _named_sizes(claim)]
+    for p in (*dimensions[:_DIMENSIONS], *past_a_size[:_DIMENSIONS]):
         drafts = (trial(problem, p, rng, plain=True, generic=True) for _ in range(_TRIES_AT_EACH))
         met = 0
         for draft in filter(None, drafts):
@@ -155,6 +160,28 @@ def _ordinary_points(claim: Claim) -> Iterator[Scope]:
             met += any(all(_truth(scope, c) for c in claim.conditions) for scope in scopes)
             if met == _POINTS_AT_EACH:
                 break
+
+
+def _is_piecewise(assumption: Assumption) -> bool:
+    """Such a divisor may vanish on a whole region that no point of the survey falls in."""
+    parts = subterms(assumption.statement, within=lambda part: not part.is_builtin(*OPAQUE))
+    return not assumption.is_recursion and any(t.op in ("min", "max", "abs", "if") for t in parts)
+
+
+def _sizes_that_bound_p(claim: Claim) -> tuple[Assumption, ...]:
+    """A vector has at least one entry, so `x in Vector(p - 1)` leaves p = 1 out."""
+    sizes = ((v, m) for v in claim.variables for m in v.args if m.free and m.free <= {P, N})
+    found = (Assumption((), compare(size, ">=", 1), v) for v, size in sizes)
+    return tuple(
+        each
+        for each in found
+        if not each.plainly_holds(tuple(c for c in claim.conditions if c is not each.statement))
+    )
+
+
+def _named_sizes(claim: Claim) -> set[int]:
+    terms = subterms(claim.body, *claim.conditions)
+    return {int(size.value) for term in terms for size in term.type.sizes if size.op == "num"}
 
 
 def _truth(scope: Scope, statement: Term) -> bool | None:

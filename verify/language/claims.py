@@ -16,6 +16,7 @@ from verify.language.syntax.names import is_variable_name
 from verify.language.syntax.source import Source
 from verify.language.terms import (
     BOOL,
+    INT,
     MODEL,
     IllFormed,
     N,
@@ -163,6 +164,9 @@ def _conditions(
             for size, size_node in zip(sizes, size_nodes, strict=False):
                 if size.op == "num" and not 1 <= size.value <= MAX_DIMENSION:
                     raise source.error(size_node, f"a size lies from 1 to {MAX_DIMENSION}")
+                if any(v.type != INT for v in size.free):
+                    advice = "name it, as in `x in Vector(m), m == qstar`"
+                    raise source.error(size_node, f"a size may not depend on the data; {advice}")
             conditions += [compare(m, ">=", 1) for m in sizes if m not in (P, N) and m.op != "num"]
     for node in stated:
         condition = elaborator.read(node, source)
@@ -171,6 +175,9 @@ def _conditions(
             if isinstance(node, ast.Name):
                 problem += f"; give `{node.id}` a condition of its own"
             raise source.error(node, problem)
+        fixed = [t for t in subterms(condition) if t.op == "named" and is_variable_name(t.name)]
+        if fixed and not condition.free:
+            raise source.error(node, f"`{fixed[0]}` is defined by `let`, so it is no variable")
         conditions.append(condition)
     return tuple(dict.fromkeys(conditions))
 

@@ -11,7 +11,7 @@ from verify.checking.reach import reach_of
 from verify.checking.result import Result
 from verify.checking.settings import Settings
 from verify.exact import Point, witness
-from verify.language import Entry, Term
+from verify.language import Claim, Entry, Term
 from verify.language.terms import subterms
 from verify.prove import prove_every_p
 from verify.runtime.budget import OutOfBudget, seconds_left, time_limit
@@ -49,6 +49,11 @@ class Checked:
         """Those that the statement uses; the others serve its proof."""
         used = set(subterms(self.finding.statement))
         return [letter for letter in self.finding.abbreviations if letter in used]
+
+    @property
+    def as_shown(self) -> Claim:
+        """The claim that was checked, with its abbreviations."""
+        return replace(self.result.claim, body=self.finding.statement)
 
     @property
     def answer(self) -> str:

@@ -34,6 +34,7 @@ Link = tuple[Term, bool] | frozenset[Term]
 Links = frozenset[Link]
 _DESIGN = frozenset({P, N, S, X})
 _DATA = frozenset({OLS, Y})
+_ARITHMETIC = ("compare", "add", "sub", "neg", "mul", "div", "pow", "var")
 
 
 def refuse_ties(conditions: tuple[Term, ...], body: Term) -> None:
@@ -66,7 +67,8 @@ def _linked(link: Link) -> frozenset[Term]:
     statement = link[0]
     reads_design = not statement.free.isdisjoint({S, X})
     solvable = reads_design and (_equations(*link) or _design_numbers(statement))
-    return statement.free - _DESIGN | ({S} if solvable else set())
+    counts = {P, N}.intersection(subterms(*_equations(*link), within=lambda t: t.op in _ARITHMETIC))
+    return statement.free - _DESIGN | counts | ({S} if solvable else set())
 
 
 def _design_numbers(term: Term) -> list[Term]:
@@ -104,21 +106,43 @@ def _refuse_constrained_derivative(derivative: Term, links: Links) -> None:
     _, function, variable = derivative.args
     # Of a function that lacks the variable, the derivative can only be meant through a tie.
     direct = variable in function.free
-    fixed = set(MODEL) if direct else {P, N}
     equations = {e for link in links if isinstance(link, tuple) for e in _equations(*link)}
     binding = [
-        frozenset(v for v in equation.free if v is variable or (v not in fixed and v.type != INT))
+        _movable(equation, variable, model=not direct or _gives_the_model(equation))
         for equation in equations
-        if not any(part.is_builtin(*DERIVATIVES) for part in subterms(equation))
-        and not (direct and _is_solved_for(variable, equation))
+        if not _is_on_a_slope(equation) and not (direct and _is_solved_for(variable, equation))
     ]
+    if not direct:
+        stated = (link[0] for link in links if isinstance(link, tuple))
+        binding += (_movable(s, variable, model=False) for s in stated if not _is_on_a_slope(s))
     moving = _reached(frozenset({variable}), binding) - {variable}
     for name in sorted(v.name for v in moving & function.free):
         raise IllFormed(
-            f"an equation ties `{name}` to `{variable}`, and `{derivative}` would hold it fixed. "
+            f"a condition ties `{name}` to `{variable}`, and `{derivative}` would hold it fixed. "
             f"To let it move, write it out in terms of `{variable}`. To hold it, write "
             "`partial` for `diff`"
         )
+
+
+def _is_on_a_slope(statement: Term) -> bool:
+    """Whether it asks something of a derivative, and does not just give its value a name."""
+    names_it = statement.value == "==" and any(side.op == "var" for side in statement.args)
+    return not names_it and any(part.is_builtin(*DERIVATIVES) for part in subterms(statement))
+
+
+def _movable(equation: Term, variable: Term, *, model: bool) -> frozenset[Term]:
+    """What the equation may move along with the variable."""
+    reals = (v for v in equation.free if v.type != INT)
+    return frozenset(v for v in reals if v is variable or model or v not in MODEL)
+
+
+def _gives_the_model(equation: Term) -> bool:
+    """Whether it makes the data a function of parameters, as `S == [[1, r], [r, 1]]` does."""
+    left, right = equation.args
+    return bool(left.type.sizes) or any(
+        side in MODEL and other.free.isdisjoint(MODEL)
+        for side, other in ((left, right), (right, left))
+    )
 
 
 def _is_solved_for(variable: Term, equation: Term) -> bool:

@@ -8,13 +8,27 @@ from collections.abc import Mapping
 
 from verify.language.syntax.definitions import Definition
 from verify.language.syntax.functions import CONSTANTS
-from verify.language.terms import BETA, MODEL, OLS, SIGMA2, IllFormed, N, P, S, Term, X, Y
+from verify.language.terms import (
+    BETA,
+    IDENTITY,
+    INT,
+    MODEL,
+    OLS,
+    SIGMA2,
+    IllFormed,
+    N,
+    P,
+    S,
+    Term,
+    X,
+    Y,
+)
 
 Reached = dict[str, Term]
 """Names from outside a definition, with their meaning there."""
 
 # What the built-in names that have no defining text are defined by.
-_MADE_FROM = {S: (X,), OLS: (X, Y)}
+_MADE_FROM = {S: (X,), OLS: (X, Y), IDENTITY: (P, N), CONSTANTS["ones"]: (N,)}
 _MOMENTS_READ = {"mean": (BETA, X), "cov": (SIGMA2, S, X), "var": (SIGMA2, S, X)}
 
 
@@ -46,6 +60,8 @@ def refuse_hiding(
         # A number called y cannot be mistaken for the response.
         is_model = name in CONSTANTS or hidden.is_builtin(name)
         if is_model and len(given.type.sizes) != len(hidden.type.sizes):
+            continue
+        if hidden in (P, N) and given.type != INT:
             continue
         advice = f"write `{through}` out in terms of `{name}`"
         if definition:

@@ -1,6 +1,6 @@
 """Which variables are integers: those that are used as an index."""
 
-from verify.language.terms import INT, REAL, IllFormed, Term
+from verify.language.terms import INT, QSTAR, REAL, IllFormed, N, P, Term
 
 _WHOLE_OF_WHOLES = ("add", "sub", "mul", "neg", "abs", "min", "max")
 
@@ -49,6 +49,8 @@ def _real_variables(term: Term) -> set[str]:
         match part.op, part.args:
             case "var", _:
                 names.add(part.name)
+            case "mul", parts if any(part in (P, N, QSTAR) for part in parts):
+                return set()  # in pcr(d*p), d is surely a share
             case op, parts if op in _WHOLE_OF_WHOLES:
                 stack += parts
             case (("if" | "guard"), (_, *branches)):

@@ -15,6 +15,8 @@ _SPELLINGS = {"^": " ** ", "²": " **2 ", "³": " **3 ", "·": " * ", "×": " * 
 _SPELLINGS |= {"≤": " <= ", "≥": " >= ", "≠": " != ", "−": "-", "–": "-"}
 # Python would take what follows a superscript into the exponent.
 _LONG_SUPERSCRIPT = re.compile(r"[²³]\s*(?:[²³^\d]|\*\*|\.)")
+# Two lines of comparisons that the sign or bracket at the start of the second would make one chain.
+_TWO_CONDITIONS = re.compile(r"[<>=≤≥≠][^,\n<>=≤≥≠]*[\w)\]](\s*\n\s*[-+−–(])[^,\n<>=≤≥≠]*[<>=≤≥≠]")
 _HINTS = (
     (r"\blambda\b", "write lam(i) for an eigenvalue; the language has no `lambda`"),
     (r"\b(import|from)\b", "a claim is a formula, and cannot import anything"),
@@ -46,6 +48,10 @@ class Source:
         self._code = "".join(pieces)
         self._columns = [start + at for at, piece in enumerate(pieces) for _ in piece]
         self._columns.append(len(self.text))
+        if role == "for" and (joined := _TWO_CONDITIONS.search(text)):
+            raise self.error_at(
+                *joined.span(1), "put a comma between two conditions, or join these lines"
+            )
         if power := _LONG_SUPERSCRIPT.search(self.text):
             raise self.error_at(*power.span(), "write this power with `**` and brackets")
         for column, character in enumerate(self.text):

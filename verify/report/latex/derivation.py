@@ -122,7 +122,7 @@ def _theorem(title: str, items: Sequence[Checked], shared: Sequence[Term], marku
         body = paragraphs(opening or "The following hold.", *listed)
     results = [item.result for item in items]
     title += "".join(dict.fromkeys(provisos.shortfall(result, markup) for result in results))
-    assumed = provisos.definedness((result.claim for result in results), markup)
+    assumed = provisos.definedness((item.as_shown for item in items), markup)
     return markup.statement("theorem", title, sentence(body, assumed))
 
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from verify.language import Term
-from verify.language.terms import compare
+from verify.language.terms import INT, compare
 from verify.report.notation.forms import assumed
 from verify.report.notation.symbols import one_notation
 from verify.report.prose import WIDTH, counted, indented, paragraph, unbroken
@@ -23,7 +23,10 @@ _NAMES = 26
 def derivation_note(derivation: Derivation) -> str:
     named = [t for t in (derivation.estimator, *derivation.rivals) if t.op == "named"]
     lines = [line for term in named for line in _formula("", _defined(term), 0)]
-    lines += paragraph(f"{formulas.legend()} The errors are {ERRORS}.")
+    variables = (v for item in derivation.checked for v in item.result.claim.variables)
+    integers = [*dict.fromkeys(formulas.as_text(v) for v in variables if v.type == INT)]
+    whole = f" Integers: {', '.join(integers)}." if integers else ""
+    lines += paragraph(f"{formulas.legend()} The errors are {ERRORS}.{whole}")
     for part in derivation.parts:
         lines += ["", *_part(part)]
     return "\n".join([*lines, "", *paragraph(_summary(derivation))])
@@ -31,8 +34,11 @@ def derivation_note(derivation: Derivation) -> str:
 
 def _summary(derivation: Derivation) -> str:
     verdicts = Counter(item.result.verdict for item in derivation.checked)
-    fixed = any(item.result.reach and item.result.reach.sizes for item in derivation.checked)
-    counts = [f"{counted(verdicts['proved'], 'result')} proved" + " for every p" * (not fixed)]
+    limited = any(limits_of(item.result) for item in derivation.checked)
+    counts = [
+        f"{counted(verdicts['proved'], 'result')} proved"
+        + (", some only as marked" if limited else " for every p")
+    ]
     counts += [f"{verdicts[v]} marked {v.upper()}" for v in ("open", "refuted") if verdicts[v]]
     if failed := sum(part.failure is not None for part in derivation.parts):
         counts.append(f"{counted(failed, 'part')} not derived")
@@ -53,7 +59,7 @@ def _part(part: Part) -> Iterator[str]:
         else:
             yield from paragraph(name, "  ")
         yield from indented(rest, _NAMES)
-    provisos = (each for item in part.checked for each in item.result.claim.provisos)
+    provisos = (each for item in part.checked for each in item.as_shown.provisos)
     texts = dict.fromkeys(unbroken(formulas.flat(assumed(each))) for each in provisos)
     yield from paragraph("; ".join(texts), "  Assumed: ", "    ")
     for note in part.notes:
@@ -66,8 +72,8 @@ def _finding(item: Checked, shared: Sequence[Term]) -> Iterator[str]:
     finding, result = item.finding, item.result
     if not result.proved:
         yield result.verdict.upper() + (f": {result.reason}" if result.reason else "")
-    if limits := limits_of(result):
-        yield from paragraph(f"Proved{limits}:")
+    if reach := limits_of(result) and result.reach:
+        yield f"for {reach.dimensions}{', only as assumed below' * bool(reach.only_where)}:"
     if item.answer:
         yield f"{item.answer}:"
     own = [condition for condition in finding.conditions if condition not in shared]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import count
 
 from verify.language.syntax.elaborate import builtin
 from verify.language.syntax.functions import labelled
@@ -15,6 +16,7 @@ from verify.language.terms import (
     conjuncts,
     make,
     number,
+    subterms,
     zero_like,
 )
 from verify.language.terms.rewrite import fresh
@@ -94,7 +96,10 @@ class Setting:
         return rest if self.region.sign(rest).direction and not vanishes(rest) else None
 
     def abbreviation(self, name: str, body: Term) -> Term:
-        return labelled(fresh(name, "real", self.taken).name, body, builtin=False)
+        """A name that is taken gains a digit and keeps its own, so that u1 and u2 stay apart."""
+        used = {t.name for t in subterms(*self.taken) if t.op in ("var", "named")}
+        names = (f"{name}{digit or ''}" for digit in count())
+        return labelled(next(n for n in names if n not in used), body, builtin=False)
 
     def coordinates(self, block: Block, blocks: Sequence[Block] = (WHOLE,)) -> Coordinates:
         return Coordinates(self.index, block, blocks, self.equal, self.write)
