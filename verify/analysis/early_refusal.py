@@ -13,7 +13,7 @@ from verify.analysis.estimators.criteria import best_parameter, has_press_formul
 from verify.analysis.limits import check_refits
 from verify.analysis.samples.scope import needs_columns
 from verify.data.datasets import Canonical, Dataset
-from verify.data.model import Convention
+from verify.data.scales import Convention
 from verify.evaluate.balls import Balls
 from verify.language.operators import RANGED
 from verify.language.terms import N, P, S, Term, X, Y, subterms

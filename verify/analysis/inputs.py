@@ -7,8 +7,9 @@ from typing import Any, TypedDict
 from verify.analysis.early_refusal import Shape, require_room
 from verify.data.columns import exact
 from verify.data.datasets import Canonical, Dataset, Progress, canonical, load, quiet
-from verify.data.model import Convention, Model
+from verify.data.model import Model
 from verify.data.reader import Format
+from verify.data.scales import Convention
 from verify.data.selection import as_texts
 from verify.errors import InputError, TooLarge
 from verify.evaluate.arithmetic import Undefined

@@ -152,10 +152,12 @@ def _ordinary_points(claim: Claim) -> Iterator[Scope]:
     # A rank may run out only past a size that the claim names, as in `W in Matrix(p, 4)`.
     past_a_size = [p for p in dimensions[_DIMENSIONS:] if p - 1 in _named_sizes(claim)]
     for p in (*dimensions[:_DIMENSIONS], *past_a_size[:_DIMENSIONS]):
-        drafts = (trial(problem, p, rng, plain=True, generic=True) for _ in range(_TRIES_AT_EACH))
+        candidates = (
+            trial(problem, p, rng, plain=True, generic=True) for _ in range(_TRIES_AT_EACH)
+        )
         met = 0
-        for draft in filter(None, drafts):
-            scopes = [scope for _, scope in draft.cases()]
+        for candidate in filter(None, candidates):
+            scopes = [scope for _, scope in candidate.cases()]
             yield from scopes
             met += any(all(_truth(scope, c) for c in claim.conditions) for scope in scopes)
             if met == _POINTS_AT_EACH:

@@ -6,7 +6,7 @@ come one case at a time, and simply lack that axis.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any
 
@@ -94,8 +94,10 @@ class Arithmetic(ABC):
         return bool(array.ndim == 1 + len(self.batch_axes))
 
 
-def stack(parts: Iterable[Any], axis: int = 0) -> Array:
-    return np.stack(np.broadcast_arrays(*parts), axis)
+def stack(parts: Sequence[Any], axis: int = 0) -> Array:
+    if len({getattr(part, "shape", ()) for part in parts}) > 1:
+        parts = np.broadcast_arrays(*parts)
+    return np.stack(parts, axis) if axis else np.array(parts)
 
 
 def dot(left: Array, right: Array) -> Number:

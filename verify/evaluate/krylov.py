@@ -18,8 +18,10 @@ class Krylov:
         self._numbers, self.directions = numbers, directions
         squares = stack(recurrence.squared_lengths())
         self._lengths, self._gains = squares**0.5, squares / stack(recurrence.pivots)
-        # A direction whose length has underflowed adds nothing to an estimate.
-        self._divisors = np.where(squares == 0, 1, self._lengths)
+        self._divisors = self._lengths
+        if not numbers.marks_undefined:
+            # The case cannot be dropped, and a direction whose length underflows adds nothing.
+            self._divisors = np.where(squares == 0, 1, self._lengths)
 
     def snr(self, j: int) -> Array:
         return self._combined(self._lengths[j - 1 : j], j - 1)

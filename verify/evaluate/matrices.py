@@ -53,6 +53,8 @@ def _alike(left: Any, right: Any) -> bool:
 
 
 def _entrywise(change: Callable[..., Any], numbers: Arithmetic, left: Any, right: Any) -> Any:
+    if not (isinstance(left, Spectral) or isinstance(right, Spectral)):
+        return change(left, right)
     if not _alike(left, right):
         return change(dense(numbers, left), dense(numbers, right))
     rest = None if left.rest is None else change(left.rest, right.rest)

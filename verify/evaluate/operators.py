@@ -15,24 +15,21 @@ from verify.language.terms.rewrite import unfold
 _unfold = lru_cache(maxsize=4096)(unfold)
 
 
-def _on_values(function: Callable[..., Any], on_integers: Callable[..., int] | None = None) -> Rule:
-    """An operator that reads all its arguments. `function` takes the arithmetic first."""
-
-    def rule(scope: Scope, term: Term) -> Any:
-        return _applied(scope, term, function, on_integers, *map(scope.value, term.args))
-
-    return rule
-
-
-def _applied(scope: Scope, term: Term, function: Any, on_integers: Any, /, *values: Any) -> Any:
+def _applied(
+    function: Callable[..., Any], on_integers: Any, scope: Scope, term: Term, *values: Any
+) -> Any:
     if term.type == INT and all(isinstance(value, int) for value in values):
         return on_integers(*values)
     return function(scope.numbers, *map(scope.numbers.real, values))
 
 
-def _over_range(
-    gather: Callable[[Scope, Term, Iterator[Any]], Any],
-) -> Rule:
+def _on_values(function: Callable[..., Any], on_integers: Callable[..., int] | None = None) -> Rule:
+    """An operator that reads all its arguments. `function` takes the arithmetic first."""
+    apply = partial(_applied, function, on_integers)
+    return lambda scope, term: apply(scope, term, *map(scope.value, term.args))
+
+
+def _over_range(gather: Callable[[Scope, Term, Iterator[Any]], Any]) -> Rule:
     """A ranged operator. `gather` takes the values of its body, one at a time."""
 
     def rule(scope: Scope, term: Term) -> Any:
@@ -46,7 +43,7 @@ def _fold(function: Callable[..., Any], on_integers: Callable[..., int], empty: 
     def gather(scope: Scope, term: Term, values: Iterator[Any]) -> Any:
         if (first := next(values, None)) is None:
             return empty(scope, term)
-        step = partial(_applied, scope, term, function, on_integers)
+        step = partial(_applied, function, on_integers, scope, term)
         return reduce(step, values, first if term.type == INT else scope.numbers.real(first))
 
     return _over_range(gather)

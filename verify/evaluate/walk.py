@@ -58,6 +58,7 @@ class Scope(ABC):
 
     def __init__(self, numbers: Arithmetic, judge: Judge, rank: int, qstar: int) -> None:
         self.numbers, self.judge, self.rank, self.qstar = numbers, judge, rank, qstar
+        self.largest_size = self.longest_range
         self.bound: Mapping[Term, Any] = {}
         self._outer: Scope | None = None
         self._own: Mapping[Term, Any] = {}
@@ -101,8 +102,8 @@ class Scope(ABC):
         index = opened(ranged)[0]
         return (self.bind({index: i}) for i in indices)
 
-    def size(self, size: Term, most: int = 0) -> int:
-        if not 0 <= (count := self.index(size)) <= max(self.longest_range, most):
+    def size(self, size: Term) -> int:
+        if not 0 <= (count := self.index(size)) <= self.largest_size:
             raise Undefined("`{}` is not a size here", size)
         return count
 

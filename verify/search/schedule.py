@@ -13,7 +13,7 @@ from verify.language.terms import N
 from verify.runtime.budget import OutOfBudget
 from verify.search.constraints.solve_exactly import solve
 from verify.search.constraints.solving_order import draw_plan
-from verify.search.points.candidate import UNUSABLE, Draft
+from verify.search.points.candidate import UNUSABLE, Candidate
 from verify.search.problem import Problem, problem_of
 from verify.search.sampling.exact_trials import trial, trials
 
@@ -72,7 +72,7 @@ def _schedule(dimensions: tuple[int, ...], number: int) -> tuple[int, str, int]:
 
 def attempt(
     problem: Problem, p: int, rng: Random, kind: str, work: int
-) -> tuple[int, Draft | None]:
+) -> tuple[int, Candidate | None]:
     """The number of valid cases tried, and the first counterexample among them."""
     cases = 0
     if kind != "exact":
@@ -85,18 +85,18 @@ def attempt(
             return cases, hit
         # The batches came up empty, so this claim is one for the exact trials.
     count = work // (problem.exact_work(p) * p ** len(problem.indices))
-    for draft in trials(problem, p, rng, max(count, 4 if p < 5 else int(p < 9)), plain=1):
-        outcomes = list(draft.outcomes())
+    for candidate in trials(problem, p, rng, max(count, 4 if p < 5 else int(p < 9)), plain=1):
+        outcomes = list(candidate.outcomes())
         cases += bool(outcomes)
         for choice, holds in outcomes:
             if not holds:
-                return cases, draft.with_integers(choice)
+                return cases, candidate.with_integers(choice)
     return cases, None
 
 
-def confirmed(draft: Draft) -> Refuted | None:
+def confirmed(candidate: Candidate) -> Refuted | None:
     try:
-        return refute(draft.problem.claim, draft.point())
+        return refute(candidate.problem.claim, candidate.point())
     except UNUSABLE:
         return None
 
@@ -110,23 +110,23 @@ def find_witness(
         dimensions = problem.dimensions(min_p, max_p)
         for among, count in ((dimensions[:2], 6), (dimensions[:4], 20)):
             for p in among:
-                drafts = trials(problem, p, rng, count, plain=count // 2)
-                if found := next(filter(None, map(_witness_at, drafts)), None):
+                candidates = trials(problem, p, rng, count, plain=count // 2)
+                if found := next(filter(None, map(_witness_at, candidates)), None):
                     return found
         for p in dimensions[:6] if briefly else (*dimensions[:8], *dimensions[:4], *dimensions[8:]):
-            _, draft = attempt(problem, p, rng, "witness", 20 * MILLISECOND)
-            drafts = iter([draft]) if draft else trials(problem, p, rng, 200 // p**2)
-            if found := next(filter(None, map(_witness_at, drafts)), None):
+            _, candidate = attempt(problem, p, rng, "witness", 20 * MILLISECOND)
+            candidates = iter([candidate]) if candidate else trials(problem, p, rng, 200 // p**2)
+            if found := next(filter(None, map(_witness_at, candidates)), None):
                 return found
     except OutOfBudget:
         pass
     return None
 
 
-def _witness_at(draft: Draft) -> Witness | None:
+def _witness_at(candidate: Candidate) -> Witness | None:
     try:
-        for choice, _ in draft.outcomes():
-            return witness(draft.problem.claim, draft.with_integers(choice).point())
+        for choice, _ in candidate.outcomes():
+            return witness(candidate.problem.claim, candidate.with_integers(choice).point())
     except UNUSABLE:
         pass
     return None
@@ -147,9 +147,9 @@ def try_hint(claim: Claim, values: Mapping[str, Any]) -> Refuted | None:
             for name, value in hint.items():
                 if name not in filled or point.shape(name) == hint.shape(name):
                     filled[name] = value
-            draft = Draft.from_point(problem, Point(filled))
+            candidate = Candidate.from_point(problem, Point(filled))
             # The names that were filled in may be tied to the others by an equation.
-            solved = solve(draft, draw_plan(problem, draft.chart, rng), rng)
-            if hit := draft.falsified() or (solved and solved.falsified()):
+            solved = solve(candidate, draw_plan(problem, candidate.chart, rng), rng)
+            if hit := candidate.falsified() or (solved and solved.falsified()):
                 return confirmed(hit)
     return None

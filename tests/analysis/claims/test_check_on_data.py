@@ -46,7 +46,7 @@ def test_a_tiny_difference_is_not_an_equality():
 
 
 def test_a_claim_with_no_case_does_not_hold():
-    assert check_on_data("lam(q) > 0", "cement", where="q > p").outcome == "undecided"
+    assert check_on_data("lam(q) > 0", "cement", where="4 < q <= p").outcome == "undecided"
     assert check_on_data("sigma2 > 0", "neutral").outcome == "undecided"
 
 

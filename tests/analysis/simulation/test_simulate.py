@@ -6,7 +6,7 @@ import pytest
 from tests.analysis.oracle import random_table
 from verify import InputError, fit, simulate
 from verify.analysis.estimators.formulas import read_estimators
-from verify.analysis.samples.float_sample import FloatSample
+from verify.analysis.samples.float_sample import FloatDesign, FloatSample
 from verify.analysis.samples.scope import scope_for
 from verify.analysis.simulation import simulate as simulation
 from verify.analysis.simulation.designs import settings
@@ -63,6 +63,21 @@ def test_each_sample_gets_the_estimate_that_fit_gives_it(shape):
         found = batch.in_columns(found) if scope.basis is None else found
         expected = np.array([[*each[text].coef.values()] for each in fits], float)
         assert pytest.approx(expected, rel=1e-4, abs=1e-5) == found.T, text
+
+
+@pytest.mark.parametrize(
+    ("eigenvalues", "components"),
+    [(10.0 ** -np.arange(0, 21, 3), 6), (np.linspace(1.01, 1, 90), 89)],
+    ids=["past what doubles resolve", "directions that underflow"],
+)
+def test_pls_keeps_its_digits_in_floats(eigenvalues, components):
+    p, text = len(eigenvalues), f"pls({components})"
+    groups = [slice(i, i + 1) for i in range(p)]
+    design = FloatDesign(eigenvalues, groups, np.eye(p), p + 1, False, 1, [*range(p)], p, None)
+    ols = np.ones((p, 1))
+    found = FloatSample(design, ols, 1.0, ols, np.ones(1)).pls(components)
+    true = fit(eigenvalues=[*eigenvalues], ols=[1] * p, estimator=text, digits=12)[text].coef
+    assert found[:, 0] == pytest.approx(np.array([*true.values()], float), rel=1e-8)
 
 
 def test_the_designs_have_their_stated_correlations():

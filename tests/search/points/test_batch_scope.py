@@ -80,7 +80,7 @@ def single_cases(claim, chart, count):
 
 def exactly(term, batch):
     try:
-        return float(batch.draft(17).scope().value(term))
+        return float(batch.candidate(17).scope().value(term))
     except Undefined:
         return np.nan
 
@@ -127,7 +127,7 @@ def test_late_snr_factors_keep_their_digits():
     values = {gram: [[4.0**-i] for i in range(p)], ols: [[1.0]] * p, k: [[1.0]]}
     coordinates = {name: np.array(x) for name, x in values.items()}
     batch = Batch(problem, "spectral", problem.draw_integers(p, Random(0)), coordinates)
-    expected = batch.draft(40).scope().value(claim.body.args[1])
+    expected = batch.candidate(40).scope().value(claim.body.args[1])
     assert expected < Fraction(1, 10**30)
     found = BatchScope(batch).value(claim.body.args[1])[0]
     assert found / float(expected) == pytest.approx(1, rel=1e-12)

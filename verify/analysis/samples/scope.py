@@ -114,6 +114,7 @@ class SampleScope(Scope):
         super().__init__(sample.numbers, Truths(sample.numbers), sample.rank, sample.qstar)
         self.sample, self.basis, self.any_eigenbasis = sample, basis, any_eigenbasis
         self.width = sample.rank if basis is None else len(basis)
+        self.largest_size = max(MAX_RANGE, sample.rows or 0)
 
     def from_coordinates(self, vector: Array) -> Array:
         return vector if self.basis is None else self.numbers.times(self.basis, vector)
@@ -128,8 +129,8 @@ class SampleScope(Scope):
         vector = self.value(term)
         return self.sample.in_columns(vector) if self.basis is None else vector
 
-    def size(self, size: Term, most: int = 0) -> int:
-        return self.width if same_size(size, P) else super().size(size, self.sample.rows or 0)
+    def size(self, size: Term) -> int:
+        return self.width if same_size(size, P) else super().size(size)
 
     def written_size(self, size: Term) -> tuple[int, Sequence[int] | slice]:
         """What the user writes has an entry for every column, the constant ones too."""

@@ -13,7 +13,7 @@ import numpy as np
 from verify.analysis.inputs import DataOptions, chooses, convention_of, data_of
 from verify.analysis.results import About
 from verify.data.datasets import Dataset, quiet
-from verify.data.model import Convention
+from verify.data.scales import Convention
 from verify.evaluate.arithmetic import Array
 from verify.evaluate.recurrences import from_gaps
 

@@ -15,8 +15,9 @@ from verify.analysis.inputs import DataOptions, chooses, convention_of, data_of
 from verify.analysis.limits import MAX_SETTINGS, check_count
 from verify.data.datasets import Dataset, Progress, exact_list, load
 from verify.data.limits import MAX_CELLS, check_size
-from verify.data.model import Convention, Model
+from verify.data.model import Model
 from verify.data.named_data import named_data
+from verify.data.scales import Convention
 from verify.errors import InputError
 from verify.evaluate.arithmetic import Array
 

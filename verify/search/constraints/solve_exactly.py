@@ -17,7 +17,7 @@ from verify.exact.scalars import ONE, ZERO
 from verify.language import Term
 from verify.language.terms import S
 from verify.search.constraints.solving_order import Plan, Step, degree
-from verify.search.points.candidate import UNUSABLE, Draft, flatten, null_space, triangle
+from verify.search.points.candidate import UNUSABLE, Candidate, flatten, null_space, triangle
 
 Vector = list[fmpq]
 Residuals = Callable[[Vector], Vector]
@@ -32,19 +32,23 @@ class _Unsolved(Exception):
     pass
 
 
-def solve(draft: Draft, plan: Plan, rng: Random, *, sparingly: bool = False) -> Draft | None:
+def solve(
+    candidate: Candidate, plan: Plan, rng: Random, *, sparingly: bool = False
+) -> Candidate | None:
     """With `sparingly`, change as few coordinates as possible rather than each a little."""
     try:
         for step in plan.equations.steps:
-            draft = _take(step, draft, rng, sparingly)
+            candidate = _take(step, candidate, rng, sparingly)
     except (_Unsolved, *UNUSABLE):
         return None
-    return draft
+    return candidate
 
 
-def evaluations(draft: Draft, plan: Plan) -> int:
-    """About how many exact evaluations it takes to solve a draft's equations and then judge it."""
-    each = (len(draft.coordinates[s.targets[0]]) + 30 * (s.kind == "curved") for s in plan.probed)
+def evaluations(candidate: Candidate, plan: Plan) -> int:
+    """About how many exact evaluations it takes to solve the equations, and then judge."""
+    each = (
+        len(candidate.coordinates[s.targets[0]]) + 30 * (s.kind == "curved") for s in plan.probed
+    )
     return 1 + sum(each)
 
 
@@ -62,49 +66,49 @@ def _scopes(scope: Scope, loops: Sequence[Term]) -> Iterator[Scope]:
         yield from _scopes(inner, loops[1:])
 
 
-def _take(step: Step, draft: Draft, rng: Random, sparingly: bool) -> Draft:
+def _take(step: Step, candidate: Candidate, rng: Random, sparingly: bool) -> Candidate:
     target = step.targets[0]
     if step.kind in ("assign", "diagonal"):
-        value = draft.scope().raw(step.atoms[0].right)
+        value = candidate.scope().raw(step.atoms[0].right)
         entries = _rational(flatten(value))
         if step.kind == "diagonal":
-            return _with_diagonal(draft, matrices.diagonal(value))
+            return _with_diagonal(candidate, matrices.diagonal(value))
         if target is S:
-            entries = [value[at] for at in triangle(draft.p)]
-        return draft.with_coordinates({target: entries})
+            entries = [value[at] for at in triangle(candidate.p)]
+        return candidate.with_coordinates({target: entries})
 
-    def moved(x: Vector) -> Draft:
+    def moved(x: Vector) -> Candidate:
         if len(step.targets) == 1:
-            return draft.with_coordinates({target: x})
-        return draft.with_coordinates({v: [c] for v, c in zip(step.targets, x, strict=True)})
+            return candidate.with_coordinates({target: x})
+        return candidate.with_coordinates({v: [c] for v, c in zip(step.targets, x, strict=True)})
 
     def residuals(x: Vector) -> Vector:
         scope = moved(x).scope()
         values = (s.raw(atom.residual) for atom in step.atoms for s in _scopes(scope, atom.loops))
         return _rational([entry for value in values for entry in flatten(value)])
 
-    x = [entry for v in step.targets for entry in draft.coordinates[v]]
+    x = [entry for v in step.targets for entry in candidate.coordinates[v]]
     if not any(gaps := residuals(x)):
-        return draft
+        return candidate
     if step.kind == "linear":
         return moved(_solve_linear(residuals, x, sparingly)[0])
-    quadratic = all(degree(a.residual, step.targets, draft.chart) <= 2 for a in step.atoms)
+    quadratic = all(degree(a.residual, step.targets, candidate.chart) <= 2 for a in step.atoms)
     if not quadratic and max(gap.height_bits() for gap in gaps) > _LONGEST_GAP:
         raise _Unsolved
     height = len(x)
     if target.type.kind == "matrix" and target is not S and quadratic:
-        height = draft.problem.shape(target, draft.chart, draft.integers)[0]
+        height = candidate.problem.shape(target, candidate.chart, candidate.integers)[0]
     for start in range(0, len(x), height):
         x = _solve_column(residuals, x, slice(start, start + height), rng, quadratic)
     return moved(x)
 
 
-def _with_diagonal(draft: Draft, wanted: Vector) -> Draft:
-    places = list(zip(triangle(draft.p), draft.coordinates[S], strict=True))
+def _with_diagonal(candidate: Candidate, wanted: Vector) -> Candidate:
+    places = list(zip(triangle(candidate.p), candidate.coordinates[S], strict=True))
 
-    def scaled(factor: fmpq) -> Draft:
+    def scaled(factor: fmpq) -> Candidate:
         entries = [wanted[i] if i == j else x * factor for (i, j), x in places]
-        return draft.with_coordinates({S: entries})
+        return candidate.with_coordinates({S: entries})
 
     if (plain := scaled(ONE)).in_model():
         return plain

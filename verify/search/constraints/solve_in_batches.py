@@ -25,12 +25,12 @@ _MOST_WORK = 30_000_000
 _slope = lru_cache(maxsize=256)(derivative)
 
 
-class Repairer:
+class BatchSolver:
     def __init__(self, plan: Plan, random: np.random.Generator) -> None:
         self.plan, self.random = plan, random
         self.work = 0
 
-    def repair(self, batch: Batch, *, to_edge: float = 0, rational: bool = False) -> Batch:
+    def solve(self, batch: Batch, *, to_edge: float = 0, rational: bool = False) -> Batch:
         """`to_edge` is the share of cases that move next to a bound even though they meet it.
 
         With `rational`, only those cases are kept in which a curved equation has a simple root.

@@ -18,7 +18,7 @@ from verify.exact.matrices import Matrix
 from verify.exact.points import to_flint
 from verify.language import Term
 from verify.language.terms import OLS, SIGMA2, P, S
-from verify.search.points.candidate import Draft, triangle
+from verify.search.points.candidate import Candidate, triangle
 from verify.search.points.frames import Frame, frame_of
 from verify.search.problem import Integers, Problem
 
@@ -33,7 +33,7 @@ class Batch:
     chart: str
     integers: Integers
     coordinates: Mapping[Term, Array]
-    """As in a `Draft`, with the cases along a second axis."""
+    """As in a `Candidate`, with the cases along a second axis."""
     basis: Matrix | None = None
     qstar: int | None = None
     """What every case is taken to have, or None for p."""
@@ -86,11 +86,11 @@ class Batch:
         fit = self.frame.in_model() & (self.values.get(SIGMA2, 1) > 0)
         return fit if self.qstar is None else fit & (self.frame.qstars() == self.qstar)
 
-    def draft(self, digits: int) -> Draft:
+    def candidate(self, digits: int) -> Candidate:
         """The first case in rationals, rounded to this many digits."""
         exact = {v: [rounded(x, digits) for x in xs[:, 0]] for v, xs in self.coordinates.items()}
         if self.chart != "krylov":
-            return Draft(self.problem, self.chart, self.integers, exact, self.basis)
+            return Candidate(self.problem, self.chart, self.integers, exact, self.basis)
         # Round the roots in S and s rather than their squares, so that the point is rational.
         p, given = self.integers[P], self.coordinates[S][:, 0]
         pivots = exact[S][:p]
@@ -101,7 +101,7 @@ class Batch:
             gram[j + 1, j + 1] += beside * beside / pivots[j]
         s = fmpq_mat(p, 1, [rounded(np.sqrt(given[-1]), digits), *[0] * (p - 1)])
         exact |= {S: [gram[at] for at in triangle(p)], OLS: gram.solve(s).entries()}
-        return Draft(self.problem, "full", self.integers, exact)
+        return Candidate(self.problem, "full", self.integers, exact)
 
 
 def rounded(x: float, digits: int) -> fmpq:

@@ -32,16 +32,16 @@ def _difference(scope: BatchScope, term: Term) -> Any:
 def _product(scope: BatchScope, term: Term) -> Any:
     if term.type.kind != "vector":
         return RULES["matmul"](scope, term)
-    return _applied(scope, term.args[0], scope.value(term.args[1]))
+    return _times(scope, term.args[0], scope.value(term.args[1]))
 
 
-def _applied(scope: BatchScope, matrix: Term, vector: Array) -> Array:
+def _times(scope: BatchScope, matrix: Term, vector: Array) -> Array:
     """matrix @ vector, without forming a product of matrices or an inverse in the chart."""
     match matrix.op, matrix.args:
         case "matmul", (left, right):
-            return _applied(scope, left, _applied(scope, right, vector))
+            return _times(scope, left, _times(scope, right, vector))
         case "mul", (scale, inner):
-            return scope.real(scale) * _applied(scope, inner, vector)
+            return scope.real(scale) * _times(scope, inner, vector)
         case "inv", (inner,) if isinstance(scope.frame, KrylovFrame):
             if shift := _shift(inner):
                 scope.work.operators += scope.rank

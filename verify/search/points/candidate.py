@@ -1,4 +1,4 @@
-"""Drafts: exact points under construction, in the coordinates of a chart and not yet checked."""
+"""Candidates: exact points in the coordinates of a chart, not yet checked."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ from verify.search.problem import Integers, Problem
 
 Coordinates = Mapping[Term, Sequence[fmpq]]
 UNUSABLE = (Undefined, TooLarge, InvalidPoint, ZeroDivisionError, RecursionError)
-"""What evaluating at a draft may raise, short of running out of time."""
+"""What evaluating at a candidate may raise, short of running out of time."""
 
 
 def triangle(p: int) -> list[tuple[int, int]]:
@@ -63,7 +63,7 @@ def null_space(matrix: Matrix) -> Matrix:
 
 
 @dataclass(frozen=True, eq=False)
-class Draft:
+class Candidate:
     problem: Problem
     chart: str
     integers: Integers
@@ -72,7 +72,7 @@ class Draft:
     """In the rotated chart, the eigenvectors."""
 
     @classmethod
-    def from_point(cls, problem: Problem, point: Point) -> Draft:
+    def from_point(cls, problem: Problem, point: Point) -> Candidate:
         """The point must give every name that the claim needs."""
         integers = {P: point.p, N: int(point.get("n", point.p + 1))}
         integers |= {index: int(point[index.name]) for index in problem.indices}
@@ -95,10 +95,10 @@ class Draft:
     def p(self) -> int:
         return self.integers[P]
 
-    def with_coordinates(self, changed: Coordinates) -> Draft:
+    def with_coordinates(self, changed: Coordinates) -> Candidate:
         return replace(self, coordinates={**self.coordinates, **changed})
 
-    def with_integers(self, changed: Integers) -> Draft:
+    def with_integers(self, changed: Integers) -> Candidate:
         return replace(self, integers={**self.integers, **changed})
 
     def scope(self) -> Scope:
@@ -186,14 +186,14 @@ class Draft:
             except UNUSABLE:
                 continue
 
-    def falsified(self, *, every_index: bool = True) -> Draft | None:
-        """This draft with indices at which the claim is false, if there are any."""
+    def falsified(self, *, every_index: bool = True) -> Candidate | None:
+        """This candidate with indices at which the claim is false, if there are any."""
         failing = (choice for choice, holds in self.outcomes(every_index=every_index) if not holds)
         choice = next(failing, None)
         return None if choice is None else self.with_integers(choice)
 
     def point(self) -> Point:
-        """Raises `InvalidPoint` if the draft is no point of the model."""
+        """Raises `InvalidPoint` if the candidate is no point of the model."""
         claim = self.problem.claim
         is_matrix = {v.name for v in (S, X, *claim.variables) if v.type.kind == "matrix"}
         values = {}

@@ -1,4 +1,4 @@
-"""Random exact drafts with small numbers. They need no numpy, and no rounding can fool them."""
+"""Random exact candidates with small numbers. They need no numpy, and no rounding can fool them."""
 
 from __future__ import annotations
 
@@ -19,8 +19,8 @@ from verify.search.constraints.solve_exactly import solve
 from verify.search.constraints.solving_order import Plan, draw_plan
 from verify.search.points.candidate import (
     UNUSABLE,
+    Candidate,
     Coordinates,
-    Draft,
     flatten,
     orthogonalised,
     triangle,
@@ -77,12 +77,14 @@ def draw_setting(
     return plan, {**{pick: rng.randint(1, p) for pick in plan.picks}, **integers}
 
 
-def trials(problem: Problem, p: int, rng: Random, count: int, *, plain: int = 0) -> Iterator[Draft]:
-    """Up to `count` drafts that meet their equations. The first `plain` have no ties or zeros."""
+def trials(
+    problem: Problem, p: int, rng: Random, count: int, *, plain: int = 0
+) -> Iterator[Candidate]:
+    """Up to `count` points that meet their equations. The first `plain` have no ties or zeros."""
     for number in range(count):
         check_time()
-        if draft := trial(problem, p, rng, plain=number < plain):
-            yield draft
+        if candidate := trial(problem, p, rng, plain=number < plain):
+            yield candidate
 
 
 def trial(
@@ -93,8 +95,8 @@ def trial(
     plain: bool = False,
     generic: bool = False,
     integers: Integers | None = None,
-) -> Draft | None:
-    """A `generic` draft is nudged off the coincidences that small numbers are prone to."""
+) -> Candidate | None:
+    """A `generic` candidate is nudged off the coincidences that small numbers are prone to."""
     chart = problem.charts()[0] if plain else rng.choice(problem.charts())
     if chart == "rotated" and rng.random() < 0.3:
         chart = "full"  # where a condition fixes S, whose eigenvalues may then be rational
@@ -114,7 +116,7 @@ def trial(
             for name, entries in coordinates.items()
         }
     basis = draw_basis(p, rng) if chart == "rotated" else None
-    return solve(Draft(problem, chart, drawn, coordinates, basis), plan, rng)
+    return solve(Candidate(problem, chart, drawn, coordinates, basis), plan, rng)
 
 
 class _Dice:

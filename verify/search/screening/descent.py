@@ -6,10 +6,10 @@ import numpy as np
 
 from verify.evaluate.arithmetic import Array
 from verify.language.terms import S
-from verify.search.constraints.solve_in_batches import Repairer, in_order
+from verify.search.constraints.solve_in_batches import BatchSolver, in_order
 from verify.search.points import margins
 from verify.search.points.batch import Batch
-from verify.search.points.candidate import Draft
+from verify.search.points.candidate import Candidate
 from verify.search.points.margins import CLEAR
 from verify.search.screening.screen import Findings, Screen
 
@@ -30,19 +30,19 @@ def _scores(found: Findings) -> Array:
 
 
 def descend(
-    screen: Screen, batch: Batch, repairer: Repairer, work: int, *, any_valid: bool = False
-) -> Draft | None:
+    screen: Screen, batch: Batch, solver: BatchSolver, work: int, *, any_valid: bool = False
+) -> Candidate | None:
     """Descend from the best of a batch, at one choice of the indices, until the work is spent.
 
     With `any_valid`, the goal is only to meet the conditions.
     """
-    rng, random = screen.rng, repairer.random
+    rng, random = screen.rng, solver.random
     if not (choices := screen.choices(batch)):
         return None
     choices = rng.sample(choices, min(len(choices), 8))
     found = screen.evaluate(batch, choices)
     if any_valid and not np.isnan(found.claim).all():
-        return screen.first_valid(batch, choices, found, repairer.plan)
+        return screen.first_valid(batch, choices, found, solver.plan)
     scores = _scores(found)
     least = scores.min(axis=1)
     promising = np.flatnonzero(least < np.log(margins.SURE))
@@ -62,15 +62,15 @@ def descend(
 
     stop = screen.work + work
     while screen.work < stop:
-        before = repairer.work
-        children = repairer.repair(in_order(walk.mutants()))
+        before = solver.work
+        children = solver.solve(in_order(walk.mutants()))
         found = screen.evaluate(children, [choice])
-        screen.work += repairer.work - before + 200_000 + 25 * walk.coordinates.size * brood
+        screen.work += solver.work - before + 200_000 + 25 * walk.coordinates.size * brood
         score = _scores(found)[0]
         if any_valid and not np.isnan(found.claim).all():
-            return screen.first_valid(children, [choice], found, repairer.plan)
+            return screen.first_valid(children, [choice], found, solver.plan)
         if len(hits := np.flatnonzero(score == -np.inf)):
-            if hit := screen.examine(children.take(hits[:4]), [choice], repairer.plan):
+            if hit := screen.examine(children.take(hits[:4]), [choice], solver.plan):
                 return hit
             score[hits] = np.inf
         walk.select(children, score)

@@ -13,12 +13,12 @@ from verify.evaluate.arithmetic import Array, stack
 from verify.evaluate.floats import PreciseFloats
 from verify.language.terms import OLS, S
 from verify.search.constraints.solve_exactly import evaluations, solve
-from verify.search.constraints.solve_in_batches import Repairer
+from verify.search.constraints.solve_in_batches import BatchSolver
 from verify.search.constraints.solving_order import Plan
 from verify.search.points import margins
 from verify.search.points.batch import Batch
 from verify.search.points.batch_scope import BatchScope
-from verify.search.points.candidate import UNUSABLE, Draft
+from verify.search.points.candidate import UNUSABLE, Candidate
 from verify.search.problem import Integers, Problem
 from verify.search.sampling.exact_trials import draw_basis, draw_setting
 from verify.search.sampling.random_batches import Sampler
@@ -51,7 +51,7 @@ class Screen:
 
     def draw(
         self, mood: str, most: int, *, krylov: float, against: bool = False
-    ) -> list[tuple[Batch, Repairer]]:
+    ) -> list[tuple[Batch, BatchSolver]]:
         """Batches, one for each of a few values of qstar. `krylov` is the chance of that chart."""
         problem, rng = self.problem, self.rng
         chart = rng.choice(problem.charts())
@@ -75,14 +75,12 @@ class Screen:
         sampler = Sampler(problem, rng, mood, count)
         basis = draw_basis(self.p, rng) if chart == "rotated" else None
         batch = Batch(problem, chart, integers, sampler.coordinates(chart, integers, plan), basis)
-        repairer = Repairer(plan, sampler.random)
+        solver = BatchSolver(plan, sampler.random)
         try:
-            batch = repairer.repair(
-                batch, rational=mood == "whole", to_edge=0.4 * (mood != "whole")
-            )
+            batch = solver.solve(batch, rational=mood == "whole", to_edge=0.4 * (mood != "whole"))
         finally:
-            self.work += repairer.work + 6 * unknowns * count
-        return [(part, repairer) for part in self._by_qstar(batch)] if batch.size else []
+            self.work += solver.work + 6 * unknowns * count
+        return [(part, solver) for part in self._by_qstar(batch)] if batch.size else []
 
     def _by_qstar(self, batch: Batch) -> list[Batch]:
         if not self.problem.uses_qstar:
@@ -116,7 +114,7 @@ class Screen:
         claim = stack(holds) + np.where(conditions > 0, 0, np.nan)
         return Findings(conditions, claim, scope.judge.ties, scope.work.floats + 3 * claim.size)
 
-    def screen(self, batch: Batch, plan: Plan, *, ties: bool) -> Draft | None:
+    def screen(self, batch: Batch, plan: Plan, *, ties: bool) -> Candidate | None:
         """Count the valid cases, and look closer at those that seem to fail.
 
         With `ties`, also look at some where floating point cannot tell the sides apart.
@@ -140,7 +138,7 @@ class Screen:
             return None
         return self.examine(batch.take(np.array(list(dict.fromkeys(nominees)))), choices, plan)
 
-    def examine(self, batch: Batch, choices: list[Integers], plan: Plan) -> Draft | None:
+    def examine(self, batch: Batch, choices: list[Integers], plan: Plan) -> Candidate | None:
         """The first of a few cases that fails in high precision and then in exact arithmetic."""
         before = self.work
         try:
@@ -159,9 +157,9 @@ class Screen:
                 if self.p > 4 and not curved and not self._precisely(case, [choice], plan, 4) < 0:
                     continue
                 for digits in (17,) if tied[at] else (2, 5, 17):
-                    draft = self.exactly(case, choice, plan, digits)
-                    if draft and draft.falsified(every_index=False):
-                        return draft
+                    candidate = self.exactly(case, choice, plan, digits)
+                    if candidate and candidate.falsified(every_index=False):
+                        return candidate
             return None
         finally:
             self.closer_work += self.work - before
@@ -174,36 +172,36 @@ class Screen:
         with gmpy2.context(precision=bits):
             numbers = PreciseFloats(bits)
             lifted = {v: numbers.cast(x) for v, x in batch.coordinates.items()}
-            repairer = Repairer(plan.equations, np.random.default_rng(0))
-            batch = repairer.repair(replace(batch, coordinates=lifted, numbers=numbers))
-            self.work += repairer.work
+            solver = BatchSolver(plan.equations, np.random.default_rng(0))
+            batch = solver.solve(replace(batch, coordinates=lifted, numbers=numbers))
+            self.work += solver.work
             return self.evaluate(batch, choices).claim
 
-    def exactly(self, case: Batch, choice: Integers, plan: Plan, digits: int) -> Draft | None:
+    def exactly(self, case: Batch, choice: Integers, plan: Plan, digits: int) -> Candidate | None:
         """A batch of one case in rationals, with its equations made to hold exactly."""
         if not np.isfinite(case.joined()).all():
             return None
         try:
-            draft = case.draft(digits).with_integers(choice)
+            candidate = case.candidate(digits).with_integers(choice)
         except UNUSABLE:
             return None
-        work = self.problem.exact_work(self.p) * evaluations(draft, plan) * (1 + digits // 8)
+        work = self.problem.exact_work(self.p) * evaluations(candidate, plan) * (1 + digits // 8)
         if plan.probed and work > _MOST_SOLVING:
             return None
         self.work += work
-        return solve(draft, plan, self.rng)
+        return solve(candidate, plan, self.rng)
 
     def first_valid(
         self, batch: Batch, choices: list[Integers], found: Findings, plan: Plan
-    ) -> Draft | None:
+    ) -> Candidate | None:
         """An exact valid case, from among those that floating point takes to be valid."""
         valid = ~np.isnan(found.claim)
         for case in _mildest(batch, np.flatnonzero(valid.any(axis=0)), 2):
             for digits in (2, 6, 17):
                 choice = choices[valid[:, case].argmax()]
-                draft = self.exactly(batch.take([case]), choice, plan, digits)
-                if draft and any(draft.outcomes(every_index=False)):
-                    return draft
+                candidate = self.exactly(batch.take([case]), choice, plan, digits)
+                if candidate and any(candidate.outcomes(every_index=False)):
+                    return candidate
         return None
 
 

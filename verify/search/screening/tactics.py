@@ -14,9 +14,9 @@ from verify.errors import TooLarge
 from verify.evaluate.arithmetic import Undefined
 from verify.evaluate.walk import Unbatchable
 from verify.language.terms import IllFormed
-from verify.search.constraints.solve_in_batches import Repairer
+from verify.search.constraints.solve_in_batches import BatchSolver
 from verify.search.points.batch import Batch
-from verify.search.points.candidate import Draft
+from verify.search.points.candidate import Candidate
 from verify.search.problem import Problem
 from verify.search.screening.descent import descend
 from verify.search.screening.screen import Screen
@@ -60,16 +60,16 @@ _KINDS = {
 
 def batched(
     problem: Problem, p: int, rng: Random, name: str, work: int
-) -> tuple[int, Draft | None]:
+) -> tuple[int, Candidate | None]:
     """The number of valid cases, and a counterexample, or for `witness` any valid case."""
     screen, kind = Screen(problem, p, rng), _KINDS[name]
 
-    def look(batch: Batch, repairer: Repairer) -> Draft | None:
+    def look(batch: Batch, solver: BatchSolver) -> Candidate | None:
         if name in ("descent", "witness"):
             allowed = work - screen.work if name == "descent" else work // 4
-            return descend(screen, batch, repairer, allowed, any_valid=name == "witness")
+            return descend(screen, batch, solver, allowed, any_valid=name == "witness")
         ties = screen.closer_work <= kind.closer * screen.work
-        return screen.screen(batch, repairer.plan, ties=ties)
+        return screen.screen(batch, solver.plan, ties=ties)
 
     # Freeing one large block makes the C allocator keep memory between batches, rather than return
     # each array to the system and fault it in again.

@@ -1,4 +1,4 @@
-"""How plain a number or a draft is to read, and the plainer ones to try in its place."""
+"""How plain a number or a candidate is to read, and the plainer ones to try in its place."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from flint import fmpq
 from verify.exact.points import to_flint
 from verify.exact.scalars import ONE, ZERO
 from verify.language.terms import N, S
-from verify.search.points.candidate import Coordinates, Draft, common_factor, flatten
+from verify.search.points.candidate import Candidate, Coordinates, common_factor, flatten
 
 _TEN = fmpq(10)
 _FAVOURITES = ((1, 1), (2, 1), (3, 1), (4, 1), (5, 1), (10, 1), (1, 2), (1, 4), (1, 10))
@@ -31,15 +31,15 @@ def cost(x: fmpq) -> float:
     return float(total)
 
 
-def complexity(draft: Draft) -> tuple[int, bool, float]:
+def complexity(candidate: Candidate) -> tuple[int, bool, float]:
     """Lower is better: a small p, then a diagonal S where one will do, then plain numbers."""
-    shown = dict(draft.coordinates)
-    if draft.chart == "rotated":
-        shown[S] = flatten(draft.require("S"))
+    shown = dict(candidate.coordinates)
+    if candidate.chart == "rotated":
+        shown[S] = flatten(candidate.require("S"))
     numbers = [x for entries in shown.values() for x in entries]
-    numbers += [fmpq(draft.integers[v]) for v in (N, *draft.problem.indices)]
+    numbers += [fmpq(candidate.integers[v]) for v in (N, *candidate.problem.indices)]
     total = sum(map(cost, numbers)) + len(numbers) / 2
-    return draft.p, draft.problem.invariant and draft.chart == "full", total
+    return candidate.p, candidate.problem.invariant and candidate.chart == "full", total
 
 
 def _order(x: fmpq) -> int:
