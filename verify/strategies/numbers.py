@@ -1,6 +1,10 @@
-"""Strategies for exact numbers, vectors and matrices. They shrink toward small integers."""
+"""Strategies for exact numbers, vectors and matrices. They shrink toward small integers.
+
+Each is built once: to build one takes Hypothesis far longer than to draw from it.
+"""
 
 from fractions import Fraction
+from functools import cache
 
 from flint import fmpq, fmpq_mat
 from hypothesis import strategies as st
@@ -10,6 +14,7 @@ Vector = tuple[Fraction, ...]
 Matrix = tuple[Vector, ...]
 
 
+@cache
 def positives(*, decades: int = 15) -> st.SearchStrategy[Fraction]:
     """Rationals above 0: small integers, simple fractions, and sizes out to 10**±decades."""
     if decades < 0:
@@ -23,12 +28,14 @@ def positives(*, decades: int = 15) -> st.SearchStrategy[Fraction]:
     )
 
 
+@cache
 def reals(*, zeros: bool = True, decades: int = 15) -> st.SearchStrategy[Fraction]:
     """Rationals of either sign and any size, and with `zeros` an exact 0 now and then."""
     signs = st.sampled_from((1, -1, 1, -1, 0) if zeros else (1, -1))
     return st.builds(lambda size, sign: sign * size, positives(decades=decades), signs)
 
 
+@cache
 def vectors(length: int, *, zeros: bool = True, decades: int = 15) -> st.SearchStrategy[Vector]:
     """Tuples of `reals`."""
     if length < 1:
@@ -36,6 +43,7 @@ def vectors(length: int, *, zeros: bool = True, decades: int = 15) -> st.SearchS
     return st.tuples(*[reals(zeros=zeros, decades=decades)] * length)
 
 
+@cache
 def matrices(
     rows: int, columns: int, *, full_rank: bool = True, decades: int = 15
 ) -> st.SearchStrategy[Matrix]:

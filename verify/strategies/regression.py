@@ -1,12 +1,14 @@
 """Strategies for whole models. Ties, zeros and near-singular designs are built, not waited for."""
 
 from fractions import Fraction
+from functools import cache
 from typing import Any
 
 from flint import fmpq_mat
 from hypothesis import strategies as st
 from hypothesis.errors import InvalidArgument
 
+from verify.exact.matrices import with_diagonal
 from verify.strategies.model import Model
 from verify.strategies.numbers import Vector, matrices, positives, reals, to_flint, vectors
 
@@ -14,6 +16,7 @@ _HADAMARD = ((1, 1, 1, 1), (1, -1, 1, -1), (1, 1, -1, -1), (1, -1, -1, 1))
 _Eigenpair = tuple[Fraction, tuple[int, ...]]
 
 
+@cache
 def models(
     *,
     min_p: int = 1,
@@ -139,8 +142,7 @@ def _eigenvalues(top: Fraction) -> st.SearchStrategy[Fraction]:
 
 
 def _diagonal(values: Vector) -> fmpq_mat:
-    positions = range(len(values))
-    return to_flint(tuple(tuple(x * (i == j) for j in positions) for i, x in enumerate(values)))
+    return fmpq_mat(with_diagonal(_column(values).entries()))
 
 
 def _column(values: Vector) -> fmpq_mat:
