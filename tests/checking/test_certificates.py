@@ -4,7 +4,7 @@ import pytest
 
 import verify
 from tests.checking.known import ALWAYS_OPEN, COUNTED, FALSE, FILE, TRUE
-from verify.checking.certificates import certificate_of
+from verify.checking.certificates import BUNDLE_FORMAT, certificate_of
 
 CLAIMS = {"proved": TRUE, "refuted": FALSE, "open": ALWAYS_OPEN}
 
@@ -60,6 +60,15 @@ def test_one_bad_certificate_fails_a_file_of_them(tmp_path):
     bundle["certificates"][1]["claim"] = "trace(S) > 0"
     replayed = verify.replay(bundle)
     assert not replayed and "2 of 3 certificates stand" in str(replayed)
+
+
+def test_a_lemma_that_stood_in_one_certificate_is_not_trusted_once_altered_in_the_next():
+    sound = certificate_of(verify.check("dot(snr(q), ols) + 1 > 0", "1 <= q <= qstar", **COUNTED))
+    lemma, *rest = sound["theorems"]
+    changes = {"claim": f"not ({lemma['claim']})"}, {"proof": {**lemma["proof"], "lines": []}}
+    altered = [{**sound, "theorems": [lemma | change, *rest]} for change in changes]
+    replayed = verify.replay({"format": BUNDLE_FORMAT, "certificates": [sound, *altered, sound]})
+    assert rest and [not c.objection for c in replayed.certificates] == [True, False, False, True]
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,11 @@
 """Saved evidence: proofs and counterexamples as JSON, and reading them back with no search."""
 
+from __future__ import annotations
+
 import json
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from verify.checking.reach import reach_of
 from verify.checking.result import Result, Results, stated
@@ -12,6 +14,9 @@ from verify.exact import Point, Refuted
 from verify.exact.evidence import NoEvidence
 from verify.language import Entry
 from verify.runtime.budget import OutOfBudget, time_limit
+
+if TYPE_CHECKING:
+    from verify.kernel.verdicts import Checked
 
 COUNTEREXAMPLE_FORMAT = "verify-counterexample/1"
 BUNDLE_FORMAT = "verify-certificates/1"
@@ -99,18 +104,19 @@ def read_certificates(path: Path) -> Any:
 def replay_all(document: Any, seconds: float) -> Replay:
     match document:
         case {"format": version, "certificates": [_, *_] as listed} if version == BUNDLE_FORMAT:
-            return Replay(tuple(replay_one(each, seconds) for each in listed))
+            checked: Checked = {}
+            return Replay(tuple(replay_one(each, seconds, checked) for each in listed))
     return Replay((replay_one(document, seconds),))
 
 
-def replay_one(certificate: Any, seconds: float) -> Replayed:
+def replay_one(certificate: Any, seconds: float, checked: Checked | None = None) -> Replayed:
     """Raises `InputError` for what is no certificate at all, or cannot be checked in the time."""
     entry = _entry_of(certificate)
     try:
         with time_limit(seconds):
             if certificate["format"] == COUNTEREXAMPLE_FORMAT:
                 return _replay_counterexample(entry, certificate)
-            return _replay_proof(entry, certificate)
+            return _replay_proof(entry, certificate, checked)
     except OutOfBudget as failure:
         raise InputError(
             f"the certificate of {entry.name} was not checked to its end: {failure} "
@@ -135,13 +141,13 @@ def _replay_counterexample(entry: Entry, certificate: dict[str, Any]) -> Replaye
     return Replayed(entry, Result(replace(entry, expect="refuted"), refuted=refuted))
 
 
-def _replay_proof(entry: Entry, certificate: dict[str, Any]) -> Replayed:
+def _replay_proof(entry: Entry, certificate: dict[str, Any], checked: Checked | None) -> Replayed:
     from verify import kernel
 
     if certificate["format"] != kernel.FORMAT:
         raise InputError(f"format {certificate['format']!r} is not one that this version reads")
     try:
-        proof = kernel.replay({**certificate, "let": list(entry.let)})
+        proof = kernel.replay({**certificate, "let": list(entry.let)}, checked)
     except kernel.Rejected as objection:
         return Replayed(entry, objection=str(objection))
     reach = reach_of(proof.witness)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Mapping
 from typing import Any
 
@@ -91,10 +92,14 @@ def _certificate(
     }
 
 
-def replay(certificate: Mapping[str, Any]) -> Proved | ProvedUpTo:
+Checked = dict[tuple[str | Theorem, ...], Theorem]
+"""Theorems by their saved text and their lemmas, since the certificates of a file share many."""
+
+
+def replay(certificate: Mapping[str, Any], checked: Checked | None = None) -> Proved | ProvedUpTo:
     """Check a saved proof against the claim that it states. Raises `Rejected` unless it stands."""
     try:
-        return _replay(certificate)
+        return _replay(certificate, {} if checked is None else checked)
     except InputError as failure:
         raise Rejected(str(failure)) from None
     except (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError):
@@ -105,7 +110,7 @@ def _read_claim(record: Mapping[str, Any]) -> Claim:
     return parse_claim(record["claim"], record["for"], record["let"])
 
 
-def _replay(certificate: Mapping[str, Any]) -> Proved | ProvedUpTo:
+def _replay(certificate: Mapping[str, Any], checked: Checked) -> Proved | ProvedUpTo:
     require(certificate["format"] == FORMAT, "this version does not read that format")
     point = witness(_read_claim(certificate), Point.from_json(certificate["witness"]))
     if point is None:
@@ -117,7 +122,11 @@ def _replay(certificate: Mapping[str, Any]) -> Proved | ProvedUpTo:
     theorems: list[Theorem] = []
     for record in certificate["theorems"]:
         lemmas = [pick(theorems, position) for position in record["lemmas"]]
-        theorems.append(Theorem(str(record["name"]), _read_claim(record), record["proof"], lemmas))
+        key = (json.dumps({**record, "lemmas": None}), *lemmas)
+        if key not in checked:
+            claim = _read_claim(record)
+            checked[key] = Theorem(str(record["name"]), claim, record["proof"], lemmas)
+        theorems.append(checked[key])
     if theorems:
         return Proved(theorems[-1], point, bounded)
     if bounded is None:
