@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from verify.algebra.matrix_words import COLUMN, MATRIX, ROW, Array, Word
 from verify.algebra.normal_form import Normaliser
-from verify.algebra.rational_functions import Ratio, Raw, coefficients
+from verify.algebra.rational_functions import Ratio, Raw, coefficients, degrees_in
 from verify.language import Term
 from verify.language.terms import make, number, times, zero_like
 
@@ -20,7 +20,7 @@ def total(terms: Sequence[Term]) -> Term:
 
 
 def polynomial_term(normaliser: Normaliser, raw: Raw) -> Term:
-    present = [index for index, degree in enumerate(raw.degrees()) if degree > 0]
+    present = degrees_in(raw)
     monomials = []
     for exponents, coefficient in raw.terms():
         monomial = number(int(coefficient))

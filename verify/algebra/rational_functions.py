@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Hashable
 from fractions import Fraction
 from functools import cached_property, reduce
+from itertools import compress, count
 from math import gcd, lcm
 from typing import Any, Generic, TypeVar
 
@@ -27,6 +28,7 @@ _MAX_PAIRS_AT_ONCE = 3_000_000
 _MAX_TERMS_TO_FACTOR = 2000
 _MAX_DEGREE_TO_FACTOR = 48
 _MAX_TERMS_TO_REMEMBER = 64
+_ZERO, _ONE = Fraction(0), Fraction(1)
 
 
 def _bytes(terms: int, like: Raw) -> int:
@@ -73,12 +75,17 @@ def coefficients(raw: Raw, index: int) -> list[Raw]:
     return found
 
 
+def degrees_in(raw: Raw) -> dict[int, int]:
+    """The degree in each variable that occurs. Few of a ring's variables do."""
+    degrees = () if raw.is_constant() else raw.degrees()
+    return {index: int(degrees[index]) for index in compress(count(), degrees)}
+
+
 class Poly:
     """A factor: not constant, with coprime coefficients, the first one positive. Interned."""
 
-    def __init__(self, raw: Raw) -> None:
-        self.raw = raw
-        self.degrees: dict[int, int] = {i: int(d) for i, d in enumerate(raw.degrees()) if d}
+    def __init__(self, raw: Raw, degrees: dict[int, int]) -> None:
+        self.raw, self.degrees = raw, degrees
         self.is_variable = len(raw) == 1
 
     @cached_property
@@ -90,7 +97,7 @@ class Poly:
     def odd_in(self) -> frozenset[int]:
         """The variables that occur to an odd power."""
         check_time()
-        strides = self.raw.deflation()[1]
+        strides = self.raw.deflation_index()[0]  # from 0, as no variable divides a longer factor
         return frozenset(i for i in self.degrees if self.degrees[i] % 2 or strides[i] % 2)
 
     @cached_property
@@ -142,11 +149,11 @@ class Ring:
 
     def variable(self, index: int) -> Poly:
         if index not in self._variables:
-            self._variables[index] = Poly(self.context.gen(index))
+            self._variables[index] = Poly(self.context.gen(index), {index: 1})
         return self._variables[index]
 
     def ratio(self, raw: Raw) -> Ratio:
-        return Ratio(self, Fraction(1), raw, {})
+        return Ratio(self, _ONE, raw, {})
 
     def constant(self, value: int | Fraction) -> Ratio:
         return Ratio(self, Fraction(value), self.one, {})
@@ -163,13 +170,14 @@ class Ring:
             return int(raw.leading_coefficient()), Counter()
         content = raw.term_content() * (1 if raw.leading_coefficient() > 0 else -1)
         found: Counter[Poly] = Counter()
-        if not content.is_constant():
-            found.update({self.variable(i): int(d) for i, d in enumerate(content.degrees()) if d})
+        for index, degree in degrees_in(content).items():
+            found[self.variable(index)] = degree
         rest = raw / content
         if not rest.is_one():
             pieces = _suggest_factors(rest)
             require(reduce(product, pieces) == rest, "a factorisation does not multiply out")
-            found.update(self._interned.get(piece, self._new_factor) for piece in pieces)
+            for piece in pieces:
+                found[self._interned.get(piece, self._new_factor)] += 1
         return int(content.leading_coefficient()), found
 
     def _new_factor(self, raw: Raw) -> Poly:
@@ -177,7 +185,7 @@ class Ring:
         self._stored += _bytes(len(raw), raw)
         if self._stored > _MAX_BYTES_IN_RING:
             raise OutOfBudget("the polynomials outgrew their memory")
-        return Poly(raw)
+        return Poly(raw, degrees_in(raw))
 
 
 def _suggest_factors(raw: Raw) -> list[Raw]:
@@ -186,18 +194,23 @@ def _suggest_factors(raw: Raw) -> list[Raw]:
     if degree == 1 or degree > _MAX_DEGREE_TO_FACTOR or len(raw) > _MAX_TERMS_TO_FACTOR:
         return [raw]
     check_time()
-    degrees = raw.degrees()
-    if 1 in degrees:
-        common = raw.derivative(degrees.index(1)).gcd(raw)
+    degrees = degrees_in(raw)
+    if linear := [index for index, own in degrees.items() if own == 1]:
+        common = raw.derivative(linear[0]).gcd(raw)
         return [raw] if common.is_one() else [raw / common, *_suggest_factors(common)]
     # FLINT's time grows with the variables of the context, used or not.
     context = raw.context()
-    small = fmpz_mpoly_ctx.get(tuple(f"x{i}" for i, d in enumerate(degrees) if d), "lex")
+    small = fmpz_mpoly_ctx.get(tuple(f"x{i}" for i in degrees), "lex")
     try:
         _, factors = raw.project_to_context(small).factor()
     except OverflowError:
         return [raw]  # python-flint 0.9 cannot sort factors whose coefficients pass 32 bits
     return [f.project_to_context(context) for f, times in factors for _ in range(times)]
+
+
+def _times(scale: Fraction, other: Fraction | int) -> Fraction:
+    """Most scales are 1, and Python's fractions are slow."""
+    return scale if other == 1 else scale * other
 
 
 class Ratio:
@@ -208,7 +221,7 @@ class Ratio:
     def __init__(self, ring: Ring, scale: Fraction, top: Raw, powers: dict[Poly, int]) -> None:
         self.ring, self.scale, self.top, self.powers = ring, scale, top, powers
         if not scale or top.is_zero():
-            self.scale, self.top, self.powers = Fraction(0), ring.one, {}
+            self.scale, self.top, self.powers = _ZERO, ring.one, {}
 
     @property
     def is_zero(self) -> bool:
@@ -217,7 +230,7 @@ class Ratio:
     def factored(self) -> Ratio:
         """The same ratio, with `top` moved into `scale` and `powers`."""
         if not self.top.is_one():
-            top, powers = self.top, Counter(self.powers)
+            top, powers = self.top, dict(self.powers)
             for factor, exponent in self.powers.items():
                 for _ in range(-exponent):
                     check_time()
@@ -227,8 +240,9 @@ class Ratio:
                         break
                     powers[factor] += 1
             constant, factors = self.ring.factor(top)
-            powers.update(factors)
-            self.scale, self.top = self.scale * constant, self.ring.one
+            for factor, exponent in factors.items():
+                powers[factor] = powers.get(factor, 0) + exponent
+            self.scale, self.top = _times(self.scale, constant), self.ring.one
             self.powers = {factor: e for factor, e in powers.items() if e}
         return self
 
@@ -247,11 +261,14 @@ class Ratio:
             for factor, exponent in other.powers.items():
                 powers[factor] = powers.get(factor, 0) + exponent
             powers = {factor: e for factor, e in powers.items() if e}
-        return Ratio(self.ring, self.scale * other.scale, product(self.top, other.top), powers)
+        scale = _times(self.scale, other.scale)
+        return Ratio(self.ring, scale, product(self.top, other.top), powers)
 
     def __pow__(self, exponent: int) -> Ratio:
         """Raises ZeroDivisionError for a negative power of the zero ratio."""
         self.factored()
+        if exponent == 1:
+            return self
         powers = {factor: e * exponent for factor, e in self.powers.items() if exponent}
         return Ratio(self.ring, self.scale**exponent, self.ring.one, powers)
 
@@ -281,7 +298,9 @@ class Ratio:
 
     def _over(self, scale: Fraction, common: dict[Poly, int]) -> Raw:
         """What is left, multiplied out, once a common part is taken away."""
-        result = self.top * int(self.scale / scale)
+        own = self.scale
+        whole = own.numerator // scale.numerator * (scale.denominator // own.denominator)
+        result = self.top * whole
         for factor, exponent in common.items():
             if extra := self.powers.get(factor, 0) - exponent:
                 result = product(result, power(factor.raw, extra))

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from flint import fmpq_mat, fmpz
+from flint import fmpq, fmpq_mat, fmpz
 
 from verify.exact.scalars import ONE, ZERO, Scalar, Surd, TooLarge, bits, limited, reciprocal, sign
 from verify.runtime.budget import check_time, has_time_for
@@ -38,11 +38,11 @@ class _Grid:
 
 
 def is_matrix(x: object) -> bool:
-    return isinstance(x, fmpq_mat | _Grid)
+    return isinstance(x, (fmpq_mat, _Grid))
 
 
 def _rational(*matrices: Matrix) -> bool:
-    return all(isinstance(m, fmpq_mat) for m in matrices)
+    return _Grid not in map(type, matrices)
 
 
 def allow(height: int, width: int, entry_bits: int = 0) -> None:
@@ -55,7 +55,7 @@ def allow(height: int, width: int, entry_bits: int = 0) -> None:
 def build(height: int, width: int, entries: Iterable[Scalar]) -> Matrix:
     allow(height, width)
     cells = list(entries)
-    if any(isinstance(cell, Surd) for cell in cells):
+    if Surd in map(type, cells):
         return _Grid(height, width, cells)
     return fmpq_mat(height, width, cells)
 
@@ -84,9 +84,9 @@ def identity(size: int) -> Matrix:
 
 
 def within_limits(m: Matrix) -> Matrix:
-    sizes = list(map(bits, m.entries()))
-    if sizes:
-        limited(m.entries()[sizes.index(max(sizes))])
+    cells = m.entries()
+    if sizes := list(map(fmpq.height_bits if isinstance(m, fmpq_mat) else bits, cells)):
+        limited(cells[sizes.index(max(sizes))])
         allow(*shape(m), sum(sizes) // len(sizes))
     return m
 
@@ -161,6 +161,8 @@ def is_zero(m: Matrix) -> bool:
 
 
 def equal(left: Matrix, right: Matrix) -> bool:
+    if _rational(left, right) and shape(left) == shape(right):
+        return bool(left == right)
     return is_zero(add(left, scale(-ONE, right)))
 
 

@@ -122,10 +122,12 @@ def _range_gives(requirement: Term, index: Term, start: Term, stop: Term) -> boo
     return any(set(margin) <= {None} and margin.get(None, 0) >= 0 for margin in margins)
 
 
+@lru_cache(maxsize=1024)
 def conditions_met(claim: Claim) -> Term:
     return both(*(is_true(expand(condition, OPAQUE)) for condition in claim.conditions))
 
 
+@lru_cache(maxsize=1024)
 def counterexample(claim: Claim) -> Term:
     """Holds at every counterexample to the claim. To prove the claim is to refute this."""
     return both(conditions_met(claim), is_false(expand(claim.body, OPAQUE)))

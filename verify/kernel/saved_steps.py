@@ -9,7 +9,7 @@ from typing import Any
 
 from flint import fmpz
 
-from verify.algebra.rational_functions import Raw, Ring
+from verify.algebra.rational_functions import Raw, Ring, degrees_in
 from verify.algebra.rejection import Rejected, require
 from verify.kernel.formulas import ANY_SIGN
 from verify.kernel.signs import Combine, Rename, Solve, Split, Step
@@ -26,7 +26,7 @@ def encode_steps(
         return label(index) if index < used else index - ring.size
 
     def polynomial(raw: Raw) -> list[Any]:
-        present = [i for i, degree in enumerate(raw.degrees()) if degree > 0]
+        present = degrees_in(raw)
         return [
             [str(c), *([variable(i), int(powers[i])] for i in present if powers[i])]
             for powers, c in raw.terms()

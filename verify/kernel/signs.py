@@ -12,7 +12,15 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from verify.algebra.rational_functions import Poly, Ratio, Raw, Ring, coefficients, product
+from verify.algebra.rational_functions import (
+    Poly,
+    Ratio,
+    Raw,
+    Ring,
+    coefficients,
+    degrees_in,
+    product,
+)
 from verify.algebra.rejection import require
 from verify.kernel.formulas import (
     ANY_SIGN,
@@ -305,5 +313,5 @@ def _only_named(step: Step, branch: Branch) -> bool:
         raws = [raw for summand in step.summands for raw, _ in summand]
     else:
         raws = [step.top, step.bottom] if isinstance(step, Rename) else [step.polynomial]
-    unnamed = slice(branch.ring.used, branch.next_slack + 1)
-    return all(max(raw.degrees()[unnamed], default=0) <= 0 for raw in raws)
+    unnamed = range(branch.ring.used, branch.next_slack + 1)
+    return not any(index in unnamed for raw in raws for index in degrees_in(raw))

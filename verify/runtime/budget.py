@@ -16,6 +16,8 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from types import FrameType
 
+from verify.runtime.collector import collecting_rarely
+
 MAX_GROWTH_BYTES = 1_500_000_000
 """What the work under one limit may add to its process. The rest of 2 GB is for the last step."""
 _TICK_SECONDS = 0.1
@@ -81,7 +83,8 @@ def time_limit(seconds: float) -> Iterator[None]:
     watch.deadline = min(outer, time.monotonic() + seconds)
     token = _deadline.set(watch.deadline)
     try:
-        yield
+        with collecting_rarely():
+            yield
     finally:
         _deadline.reset(token)
         watch.deadline, watch.overdue_since = outer, None

@@ -32,7 +32,7 @@ _CONNECT_SECONDS = 10
 _LONGEST_WAIT = 1
 _RESUME = "run this again, with --checkpoint to keep what is finished"
 # A worker has one core to itself; BLAS threads would only take the others' cores.
-_ONE_THREAD = {
+ONE_THREAD = {
     f"{library}_THREADS": "1"
     for library in ("OMP_NUM", "OPENBLAS_NUM", "MKL_NUM", "VECLIB_MAXIMUM")
 }
@@ -102,7 +102,7 @@ class Workers:
             from loky import ProcessPoolExecutor
 
             pool = ProcessPoolExecutor(
-                self.count, initializer=_start_worker, initargs=(os.getpid(),), env=_ONE_THREAD
+                self.count, initializer=_start_worker, initargs=(os.getpid(),), env=ONE_THREAD
             )
             self._cleanup.callback(pool.shutdown, kill_workers=True)
             self._executor = pool

@@ -5,7 +5,7 @@ import random
 from collections.abc import Sequence
 from fractions import Fraction
 
-from verify.algebra.rational_functions import Ratio, Raw, coefficients
+from verify.algebra.rational_functions import Poly, Ratio, Raw, coefficients, degrees_in
 from verify.kernel.formulas import NEGATIVE, POSITIVE, ZERO, Formula, Literal, sign_of_number
 from verify.kernel.signs import Branch, Rename, Solve, Step
 from verify.runtime.budget import check_time
@@ -46,9 +46,14 @@ def _draw(draws: random.Random, signs: int, spread: int) -> int:
 
 def holds(formula: Formula, point: Sequence[int]) -> bool:
     if isinstance(formula, Literal):
-        value = math.prod(factor.raw(*point) ** exponent for factor, exponent in formula.factors)
+        value = math.prod(_at(factor, point) ** exponent for factor, exponent in formula.factors)
         return bool(sign_of_number(value) & formula.allowed)
     return (all if formula.every else any)(holds(part, point) for part in formula.parts)
+
+
+def _at(factor: Poly, point: Sequence[int]) -> int:
+    """FLINT is slow to take a value for each of hundreds of variables, and one needs no help."""
+    return point[min(factor.degrees)] if factor.is_variable else int(factor.raw(*point))
 
 
 def carry_back(values: Sequence[int], path: Sequence[Step]) -> list[Fraction]:
@@ -77,9 +82,9 @@ def value_at(value: Ratio, point: Sequence[Fraction]) -> Fraction:
 
 
 def _evaluate(raw: Raw, point: Sequence[Fraction]) -> Fraction:
-    total = Fraction(0)
+    total, present = Fraction(0), degrees_in(raw)
     for exponents, coefficient in raw.terms():
         check_time()
-        powers = (x ** int(e) for x, e in zip(point, exponents, strict=True) if e)
+        powers = (point[index] ** int(exponents[index]) for index in present if exponents[index])
         total += int(coefficient) * math.prod(powers)
     return total

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from flint import fmpz_mat
 
-from verify.algebra.rational_functions import Raw, coefficients, product
+from verify.algebra.rational_functions import Raw, coefficients, degrees_in, product
 from verify.kernel.formulas import NEGATIVE, NONZERO, POSITIVE, TIMES, ZERO, raised
 from verify.kernel.signs import Branch, Combine
 from verify.prove.signs.changes_of_variable import Moves
@@ -69,7 +69,7 @@ def _quadratics(branch: Branch, raw: Raw) -> Iterator[tuple[Raw, Raw, Raw, Raw]]
 
     The variables that can be negative come first, since to remove one of those loses nothing.
     """
-    variables = [branch.ring.variable(i) for i, d in enumerate(raw.degrees()) if d in (2, 4)]
+    variables = [branch.ring.variable(i) for i, d in degrees_in(raw).items() if d in (2, 4)]
     for variable in sorted(variables, key=lambda v: not branch.sign(v)[0] & NEGATIVE):
         parts = coefficients(raw, *variable.degrees)
         stride = len(parts) // 2
@@ -83,8 +83,7 @@ class _Program:
 
     def __init__(self, branch: Branch, hypotheses: Sequence[Raw]) -> None:
         self.branch = branch
-        degrees = zip(*(raw.degrees() for raw in hypotheses), strict=True)
-        self.variables = [index for index, each in enumerate(degrees) if max(each) > 0]
+        self.variables = sorted({index for raw in hypotheses for index in degrees_in(raw)})
         self.signs = [branch.sign(branch.ring.variable(index))[0] for index in self.variables]
         self.one = (0,) * len(self.variables)
         groups: list[tuple[Raw, ...]] = [(raw,) for raw in hypotheses]
