@@ -2,11 +2,13 @@
 
 A `pycon` block is a doctest. A `console` block is commands after `$ `, each followed by its output.
 A block with `title="name"` is written to that file. In output, `...` stands for any text.
+The README runs the installed `verify`; the other pages call it in this process, which is quicker.
 """
 
 import doctest
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sysconfig
@@ -15,10 +17,13 @@ from pathlib import Path
 
 import pytest
 
+from tests.commands import run_verify
+
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 FENCE = re.compile(r"^( *)(`{3,})([^\n]*)\n(.*?)^\1\2 *$", re.MULTILINE | re.DOTALL)
 COMMAND = re.compile(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
+PLAIN_VERIFY = re.compile(r"""verify(?: +(?:[\w./,=-]+|"[^"$`\\]*"))*""")
 LOOSELY = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 VERDICTS, BAD_INPUT = (0, 1, 3), 2
 
@@ -42,23 +47,29 @@ def run_page(text, name):
             names = test.globs
         elif info == "console":
             assert block.startswith("$ "), f"{name}:{line}: a console block starts with a command"
-            run_commands(block, f"{name}:{line}")
+            run_commands(block, f"{name}:{line}", installed=name == "README.md")
 
 
-def run_commands(block, place):
+def run_in_bash(command):
     path = sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"]
-    environment = os.environ | {"PATH": path, "COLUMNS": "100", "PYTHONUTF8": "1"}
+    return subprocess.run(
+        ["bash", "-c", command],
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        encoding="utf-8",
+        env=os.environ | {"PATH": path, "COLUMNS": "100", "PYTHONUTF8": "1"},
+    )
+
+
+def run_commands(block, place, installed):
     status = 0
     for command, shown in COMMAND.findall(block):
         if command.startswith("pdflatex") and not shutil.which("pdflatex"):
             continue
-        done = subprocess.run(
-            ["bash", "-c", f"(exit {status}); {command}"],  # so that `echo $?` can follow
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            encoding="utf-8",
-            env=environment,
-        )
+        if not installed and PLAIN_VERIFY.fullmatch(line := command.replace("\\\n", "")):
+            done = run_verify(*shlex.split(line)[1:])
+        else:
+            done = run_in_bash(f"(exit {status}); {command}")  # so that `echo $?` can follow
         status, report = done.returncode, f"{place}: $ {command}\n{done.stderr}{done.stdout}"
         assert "Traceback (most recent call last)" not in done.stderr, report
         assert status in VERDICTS or (status == BAD_INPUT and shown.strip()), report
@@ -75,7 +86,7 @@ def _in_an_empty_folder(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_examples(page):
+def test_examples(page, processor_clock):
     run_page(page.read_text(encoding="utf-8"), page.name)
 
 

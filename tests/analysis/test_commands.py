@@ -4,22 +4,17 @@ import json
 import re
 import shutil
 import subprocess
-import sys
 
 import numpy as np
 import pytest
 
+from tests.commands import run_verify as verify
 from tests.data.tables import BODY
 from verify import factors, fit, simulate
 from verify.report.latex.document import compile_pdf, document
 
 ODD_NAMES = "y,$a_1^{2$,[bold]x\\input{z},*熱 & 100%,\x1b[31m_red"
 needs_tex = pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
-
-
-def verify(*words):
-    command = [sys.executable, "-m", "verify", *map(str, words)]
-    return subprocess.run(command, capture_output=True, encoding="utf-8")
 
 
 def test_factors_prints_the_contracts_json():

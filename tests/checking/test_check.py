@@ -5,6 +5,8 @@ import verify.prove
 from tests.checking.known import ALWAYS_OPEN, COUNTED, FALSE, FALSE_FROM_13, FALSE_STEP, FILE, TRUE
 from verify.exact import Point, refute
 
+pytestmark = pytest.mark.usefixtures("processor_clock")
+
 
 def test_a_true_claim_is_proved_and_names_its_grounds():
     result = verify.check(*TRUE)

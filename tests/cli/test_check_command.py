@@ -160,14 +160,6 @@ def test_a_claim_is_evaluated_on_data(relation, code):
     assert finished.exit_code == code and json.loads(finished.stdout)["results"]
 
 
-def test_papers_checks_every_shipped_claim_and_its_evidence_replays():
-    finished = run("papers", "--json", "--seconds", "30", "--certificate", "papers.json")
-    results = json.loads(finished.stdout)["results"]
-    assert finished.exit_code == 0
-    assert {result["verdict"] for result in results} >= {"proved", "refuted"}
-    assert run("replay", "papers.json").exit_code == 0
-
-
 @pytest.mark.parametrize(
     ("words", "unwanted"),
     [

@@ -5,7 +5,7 @@ that they may be.
 """
 
 import random
-from fractions import Fraction
+from functools import lru_cache
 from math import isqrt
 
 import pytest
@@ -114,7 +114,7 @@ def exact(matrix, values, height, width):
     result = fmpq_mat(height, width)
     for j in range(matrix.width):
         for i, entry in matrix.column(j).items():
-            result[i, j] = fmpq(*value_at(entry, list(map(Fraction, values))).as_integer_ratio())
+            result[i, j] = fmpq(*value_at(entry, values).as_integer_ratio())
     return result
 
 
@@ -154,14 +154,20 @@ def data_for(claim, chart, p, values, integers, draws):
     return Point(data)
 
 
-def check_part(claim, name, p, size, draws):
-    """How many of the points drawn were counterexamples."""
+@lru_cache(maxsize=16)
+def translated(claim, name, p, size):
     indices = [variable for variable in claim.variables if variable.type == INT]
     chart = CHARTS[name](claim, Unknowns(ROOM), size)
     translation = Translation(chart, p, {v.name: range(-2, 5) for v in indices})
     cases = list(translation.cases(claim))
     assert not any(case.unbounded for case, _ in cases)
     _ = chart.gram.entries(), chart.ols.entries(), X in claim.symbols and chart.response.entries()
+    return indices, chart, cases
+
+
+def check_part(claim, name, p, size, draws):
+    """How many of the points drawn were counterexamples."""
+    indices, chart, cases = translated(claim, name, p, size)
     found = 0
     for _ in range(12):
         values = draw_unknowns(chart.unknowns, draws)

@@ -11,7 +11,7 @@ COUNT = 132
 PROVED = {"verdict": "proved"}
 
 
-def test_no_verdict_contradicts_the_plain_meaning():
+def test_no_verdict_contradicts_the_plain_meaning(processor_clock):
     tried = [(family, text, try_text(text, 0.25)) for _, family, text in distinct_texts(COUNT)]
     assert [f"{text}: {outcome.conflict}" for _, text, outcome in tried if outcome.conflict] == []
     # A run in which little is decided, or little can be worked out, would show nothing.

@@ -1,8 +1,10 @@
-"""The report of `verify papers --out`."""
+"""One run of `verify papers`: its verdicts, its evidence and its report."""
+
+import json
 
 import pytest
 
-import verify
+from tests.commands import run_verify
 from tests.report.tex import complaints, needs_tex
 from verify.report.latex import text
 
@@ -14,16 +16,25 @@ def written(tmp_path_factory):
     (folder / "report.pdf").write_text("from an earlier run")
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("PATH", "")
-        return verify.papers(out=folder, seconds=120), folder / "report.tex"
+        files = "--out", folder, "--certificate", folder / "papers.json"
+        return run_verify("papers", "--json", "--seconds", 30, *files), folder / "report.tex"
+
+
+def test_every_shipped_claim_is_checked_and_its_evidence_replays(written):
+    finished, path = written
+    results = json.loads(finished.stdout)["results"]
+    assert finished.returncode == 0
+    assert {result["verdict"] for result in results} >= {"proved", "refuted"}
+    assert run_verify("replay", path.with_name("papers.json")).returncode == 0
 
 
 def test_every_statement_is_there_with_its_verdict(written):
-    results, path = written
-    source = path.read_text()
+    finished, path = written
+    results, source = json.loads(finished.stdout)["results"], path.read_text()
     for result in results:
-        kinds = ("theorem", "lemma") if result.proved else ("claim",)
-        assert any(rf"\begin{{{kind}}}[{{{text.code(result.name)}" in source for kind in kinds)
-    assert source.count("[Counterexample]") == sum(r.verdict == "refuted" for r in results)
+        kinds = ("theorem", "lemma") if result["verdict"] == "proved" else ("claim",)
+        assert any(rf"\begin{{{kind}}}[{{{text.code(result['name'])}" in source for kind in kinds)
+    assert source.count("[Counterexample]") == sum(r["verdict"] == "refuted" for r in results)
     assert "not proved" not in source
     assert not path.with_suffix(".pdf").exists()
 

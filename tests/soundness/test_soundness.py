@@ -11,7 +11,7 @@ from verify.language import Entry
 SECONDS = 0.25
 
 
-def test_no_claim_is_both_proved_and_refuted():
+def test_no_claim_is_both_proved_and_refuted(processor_clock):
     trial.prove_the_library()
     outcomes = [trial.try_claim(*trial.claim_number(seed), SECONDS) for seed in range(150)]
     assert [str(outcome) for outcome in outcomes if outcome.conflict] == []
