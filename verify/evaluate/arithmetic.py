@@ -5,10 +5,9 @@ The cases of a batch lie along the last axis, which has length 1 for a constant:
 come one case at a time, and simply lack that axis.
 """
 
-from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from fractions import Fraction
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 from flint import arb
@@ -30,49 +29,34 @@ class Undefined(Exception):
         return str(reason.format(*parts) if parts else reason)
 
 
-class Arithmetic(ABC):
+class Arithmetic(Protocol):
     dtype: Any
     batch_axes: tuple[int, ...]
     """The shape of a constant number."""
     marks_undefined: bool
     """Whether a case with no value is marked NaN, which all that is made from it must keep."""
 
-    @abstractmethod
     def number(self, value: Fraction | int) -> Number: ...
 
-    @abstractmethod
     def sign(self, number: Number) -> int:
         """The sign that every case has. Raises where there is no such thing."""
 
-    @abstractmethod
     def nonzero(self, numbers: Number, *problem: object) -> Number:
         """The numbers, fit to divide by. `problem` is what `Undefined` would take."""
 
-    @abstractmethod
     def sqrt(self, number: Number) -> Number: ...
-
-    @abstractmethod
     def minimum(self, first: Number, second: Number) -> Number: ...
-
-    @abstractmethod
     def maximum(self, first: Number, second: Number) -> Number: ...
 
     @staticmethod
-    @abstractmethod
     def require_room(rows: int, columns: int) -> None:
         """Raises `TooLarge` if a full matrix of this size is past the limit."""
 
-    @abstractmethod
     def product(self, left: Array, right: Array) -> Array:
         """Of two full matrices."""
 
-    @abstractmethod
     def times(self, matrix: Array, vector: Array) -> Array: ...
-
-    @abstractmethod
     def inverse(self, matrix: Array) -> Array: ...
-
-    @abstractmethod
     def determinant(self, matrix: Array) -> Number: ...
 
     def real(self, value: Any) -> Any:

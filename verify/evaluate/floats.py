@@ -29,6 +29,8 @@ class Floats(Arithmetic):
     dtype: Any = float
     batch_axes, marks_undefined = (1,), False
     _overflow = np.inf
+    minimum: Any = np.minimum
+    maximum: Any = np.maximum
 
     def number(self, value: Fraction | int) -> Array:
         if -1e308 < value < 1e308:
@@ -52,18 +54,13 @@ class Floats(Arithmetic):
     def sqrt(self, number: Array) -> Array:
         return number**0.5
 
-    def minimum(self, first: Array, second: Array) -> Array:
-        return np.minimum(first, second)
-
-    def maximum(self, first: Array, second: Array) -> Array:
-        return np.maximum(first, second)
-
     @staticmethod
     def require_room(rows: int, columns: int) -> None:
         if rows * columns > 10 * balls.MAX_DENSE_ENTRIES:
             raise TooLarge(f"this needs a full {rows:,} × {columns:,} matrix for every sample")
 
     def product(self, left: Array, right: Array) -> Array:
+        # BLAS wants the batch first, and only a large product repays the copies.
         if len(right) < 7 or self.dtype is object:
             return np.einsum("ij...,jk...->ik...", left, right)
         return (batch_first(left) @ batch_first(right)).transpose(1, 2, 0)

@@ -137,10 +137,6 @@ def diagonal(numbers: Arithmetic, matrix: Matrix) -> Array:
     return numbers.times(basis * basis, values - rest) + rest
 
 
-def diagonal_part(numbers: Arithmetic, matrix: Matrix) -> Spectral:
-    return Spectral(diagonal(numbers, matrix))
-
-
 def trace(numbers: Arithmetic, matrix: Matrix) -> Number:
     return (matrix.values if isinstance(matrix, Spectral) else diagonal(numbers, matrix)).sum(0)
 

@@ -1,12 +1,12 @@
 """The back end for floats and balls: a rule for each operator of the language."""
 
 import operator
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache, partial, reduce
 from typing import Any, NoReturn
 
 from verify.evaluate import matrices, statistics
-from verify.evaluate.arithmetic import Arithmetic, Array, Undefined, dot, stack
+from verify.evaluate.arithmetic import Array, Undefined, dot, stack
 from verify.evaluate.walk import Rule, Scope
 from verify.language import Term
 from verify.language.terms import INT, RELATIONS, make, same_size
@@ -14,55 +14,48 @@ from verify.language.terms.rewrite import unfold
 
 _unfold = lru_cache(maxsize=4096)(unfold)
 
+ON_VALUES: dict[str, Callable[..., Any]] = {
+    "add": matrices.plus,
+    "sub": matrices.minus,
+    "neg": lambda _, x: matrices.mapped(operator.neg, x),
+    "mul": matrices.scaled,
+    "abs": lambda _, x: abs(x),
+    "sqrt": lambda numbers, x: numbers.sqrt(x),
+    "min": lambda numbers, first, second: numbers.minimum(first, second),
+    "max": lambda numbers, first, second: numbers.maximum(first, second),
+    "matmul": matrices.product,
+    "dot": lambda _, left, right: dot(left, right),
+    "outer": matrices.outer,
+    "transpose": lambda _, matrix: matrices.transposed(matrix),
+    "trace": matrices.trace,
+    "det": matrices.determinant,
+    "diag": lambda numbers, matrix: matrices.Spectral(matrices.diagonal(numbers, matrix)),
+    "inv": matrices.inverse,
+    # The added 1 lends a plain float the axis of a batch.
+    "vector": lambda numbers, *entries: stack([*entries, numbers.number(1)])[:-1],
+    "matrix": lambda _, *rows: stack(rows),
+}
+"""The operators that are functions of the arithmetic and of all their arguments' values."""
+_ON_INTEGERS = {op: getattr(operator, op) for op in ("add", "sub", "mul", "neg", "abs")}
+_ON_INTEGERS |= {"min": min, "max": max}
 
-def _applied(
-    function: Callable[..., Any], on_integers: Any, scope: Scope, term: Term, *values: Any
-) -> Any:
+
+def _applied(op: str, scope: Scope, term: Term, *values: Any) -> Any:
     if term.type == INT and all(isinstance(value, int) for value in values):
-        return on_integers(*values)
-    return function(scope.numbers, *map(scope.numbers.real, values))
+        return _ON_INTEGERS[op](*values)
+    return ON_VALUES[op](scope.numbers, *map(scope.numbers.real, values))
 
 
-def _on_values(function: Callable[..., Any], on_integers: Callable[..., int] | None = None) -> Rule:
-    """An operator that reads all its arguments. `function` takes the arithmetic first."""
-    apply = partial(_applied, function, on_integers)
-    return lambda scope, term: apply(scope, term, *map(scope.value, term.args))
+def _on_values(scope: Scope, term: Term) -> Any:
+    return _applied(term.op, scope, term, *map(scope.value, term.args))
 
 
-def _over_range(gather: Callable[[Scope, Term, Iterator[Any]], Any]) -> Rule:
-    """A ranged operator. `gather` takes the values of its body, one at a time."""
-
-    def rule(scope: Scope, term: Term) -> Any:
-        body = term.args[0].args[1]
-        return gather(scope, term, (inner.value(body) for inner in scope.each(term)))
-
-    return rule
-
-
-def _fold(function: Callable[..., Any], on_integers: Callable[..., int], empty: Rule) -> Rule:
-    def gather(scope: Scope, term: Term, values: Iterator[Any]) -> Any:
-        if (first := next(values, None)) is None:
-            return empty(scope, term)
-        step = partial(_applied, function, on_integers, scope, term)
-        return reduce(step, values, first if term.type == INT else scope.numbers.real(first))
-
-    return _over_range(gather)
-
-
-def _least(numbers: Arithmetic, first: Any, second: Any) -> Any:
-    return numbers.minimum(first, second)
-
-
-def _greatest(numbers: Arithmetic, first: Any, second: Any) -> Any:
-    return numbers.maximum(first, second)
-
-
-def _number(scope: Scope, term: Term) -> Any:
-    return int(term.value) if term.type == INT else scope.numbers.number(term.value)
-
-
-def _variable(scope: Scope, term: Term) -> Any:
-    return scope.bound[term] if term in scope.bound else scope.symbol(term)
+def _fold(op: str, empty: Rule, scope: Scope, term: Term) -> Any:
+    values = (inner.value(term.args[0].args[1]) for inner in scope.each(term))
+    if (first := next(values, None)) is None:
+        return empty(scope, term)
+    first = first if term.type == INT else scope.numbers.real(first)
+    return reduce(partial(_applied, op, scope, term), values, first)
 
 
 def _eigen_index(scope: Scope, term: Term) -> int:
@@ -130,11 +123,6 @@ def _unit(scope: Scope, term: Term) -> Array:
     return scope.numbers.unit_vector(position - 1, length)[kept]
 
 
-def _literal(numbers: Arithmetic, *parts: Any) -> Array:
-    # The added 1 lends a plain float the axis of a batch.
-    return stack([*parts, numbers.number(1)])[:-1]
-
-
 def _resized(scope: Scope, term: Term) -> Array:
     inner, *sizes = term.args
     found = matrices.dense(scope.numbers, scope.value(inner))
@@ -195,9 +183,13 @@ def _within(scope: Scope, term: Term) -> Any:
 
 
 RULES: dict[str, Rule] = {
+    **dict.fromkeys(ON_VALUES, _on_values),
+    "div": _quotient,
+    "pow": _power,
+    "krylov": _krylov,
     # Leaves, and the ways to name a term
-    "num": _number,
-    "var": _variable,
+    "num": lambda scope, t: int(t.value) if t.type == INT else scope.numbers.number(t.value),
+    "var": lambda scope, term: scope.bound[term] if term in scope.bound else scope.symbol(term),
     "qstar": lambda scope, term: scope.qstar,
     "lam": lambda scope, term: scope.eigenvalue(_eigen_index(scope, term)),
     "pc": lambda scope, term: scope.eigenvector(_eigen_index(scope, term)),
@@ -205,38 +197,15 @@ RULES: dict[str, Rule] = {
     "external": lambda scope, term: term.value.compute(scope, term),
     "call": lambda scope, term: scope.value(one_step(scope, term.args[0], term.args[1:])),
     "lambda": _lambda,
-    # Arithmetic
-    "add": _on_values(matrices.plus, operator.add),
-    "sub": _on_values(matrices.minus, operator.sub),
-    "neg": _on_values(lambda _, x: matrices.mapped(operator.neg, x), operator.neg),
-    "mul": _on_values(matrices.scaled, operator.mul),
-    "div": _quotient,
-    "pow": _power,
-    "abs": _on_values(lambda _, x: abs(x), abs),
-    "sqrt": _on_values(lambda numbers, x: numbers.sqrt(x)),
-    "min": _on_values(_least, min),
-    "max": _on_values(_greatest, max),
-    # Linear algebra
-    "matmul": _on_values(matrices.product),
-    "dot": _on_values(lambda _, left, right: dot(left, right)),
-    "outer": _on_values(matrices.outer),
-    "transpose": _on_values(lambda _, matrix: matrices.transposed(matrix)),
-    "trace": _on_values(matrices.trace),
-    "det": _on_values(matrices.determinant),
-    "diag": _on_values(matrices.diagonal_part),
-    "inv": _on_values(matrices.inverse),
-    "krylov": _krylov,
     # Constants and literals
     "identity": lambda scope, term: scope.constant(1, term.args[0]),
     "zero": _zero,
     "ones": lambda scope, term: scope.numbers.filled(1, scope.size(term.args[0])),
     "unit": _unit,
-    "vector": _on_values(_literal),
-    "matrix": _on_values(_literal),
     "resize": _resized,
     # Ranges
-    "sum": _fold(matrices.plus, operator.add, empty=_zero),
-    "prod": _fold(matrices.scaled, operator.mul, empty=lambda scope, term: 1),
+    "sum": partial(_fold, "add", _zero),
+    "prod": partial(_fold, "mul", lambda scope, term: 1),
     "minimum": statistics.least,
     "maximum": statistics.greatest,
     "median": statistics.median,

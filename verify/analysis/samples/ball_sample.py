@@ -1,14 +1,12 @@
 """An exact model's spectrum and estimates, as balls at one precision."""
 
-from collections.abc import Iterator
 from contextlib import closing
 from functools import cached_property, partial
 
 import numpy as np
 from flint import arb
 
-from verify.analysis.limits import check_refits
-from verify.analysis.samples.sample import Fold, Sample
+from verify.analysis.samples.sample import Sample
 from verify.data.model import Model
 from verify.evaluate.arithmetic import Array, Undefined, dot
 from verify.evaluate.ball_krylov import ball_directions, ball_recurrence
@@ -130,22 +128,13 @@ class BallSample(Sample):
     def plugged_in(self) -> Sample:
         return self
 
-    @cached_property
-    def _folds(self) -> dict[int, "_BallFold"]:
-        return {}
+    def _without(self, row: int) -> "_BallFold":
+        self._progress(f"leaving out row {row + 1} of {self.rows}")
+        return _BallFold(self, row)
 
-    def folds(self) -> Iterator[Fold]:
-        if self.rows is None:
-            raise Undefined("a canonical model has no rows")
-        check_refits(self.rows)
+    def _folds_kept(self) -> int:
         each = self.rank * self.rank + (0 if self.model.wide is None else self.model.wide.size)
-        for row in range(self.rows):
-            if row not in self._folds:
-                self._progress(f"leaving out row {row + 1} of {self.rows}")
-                self._folds[row] = _BallFold(self, row)
-            yield self._folds[row], self._folds[row].error
-            if (row + 1) * each > _ENTRIES_KEPT_IN_FOLDS:
-                self._folds[row].shed()
+        return _ENTRIES_KEPT_IN_FOLDS // each
 
 
 class _BallFold(BallSample):

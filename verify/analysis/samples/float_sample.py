@@ -1,13 +1,11 @@
 """Many samples of the response on one fixed design, in float64."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
-from verify.analysis.limits import check_refits
-from verify.analysis.samples.sample import Fold, Sample
+from verify.analysis.samples.sample import Sample
 from verify.evaluate.arithmetic import Array, dot
 from verify.evaluate.floats import Floats
 from verify.evaluate.krylov import Krylov, Lanczos
@@ -101,19 +99,12 @@ class FloatSample(Sample):
         lanczos = self._lanczos
         return Krylov(self.numbers, lanczos.recurrence(steps), lanczos.directions(steps))
 
-    @cached_property
-    def _folds(self) -> dict[int, "_FloatFold"]:
-        return {}
+    def _without(self, row: int) -> "_FloatFold":
+        return _FloatFold(self, row)
 
-    def folds(self) -> Iterator[Fold]:
-        check_refits(self.fixed.rows)
+    def _folds_kept(self) -> int:
         each = self.response().size + self.design().size + self.basis().size + 4 * self.ols.size
-        for row in range(self.fixed.rows):
-            if row not in self._folds:
-                self._folds[row] = _FloatFold(self, row)
-            yield self._folds[row], self._folds[row].error
-            if (row + 1) * each > _FLOATS_KEPT_IN_FOLDS:
-                self._folds[row].shed()
+        return int(_FLOATS_KEPT_IN_FOLDS // each)
 
 
 def _normal(random: np.random.Generator, length: int, samples: int) -> Array:

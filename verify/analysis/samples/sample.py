@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from verify.evaluate.arithmetic import Arithmetic, Array, dot
+from verify.analysis.limits import check_refits
+from verify.evaluate.arithmetic import Arithmetic, Array, Undefined, dot
 from verify.evaluate.krylov import Krylov
 from verify.evaluate.recurrences import Number
 
@@ -75,8 +76,29 @@ class Sample(ABC):
         return self.expand(self.krylov(components).pls_step(0, components))
 
     @abstractmethod
+    def _without(self, row: int) -> Any:
+        """A fold: a sample that also has `error`, and can `shed` its matrices."""
+
+    @abstractmethod
+    def _folds_kept(self) -> int:
+        """How many folds may keep their matrices."""
+
+    @cached_property
+    def _folds(self) -> dict[int, Any]:
+        return {}
+
     def folds(self) -> Iterator[Fold]:
         """One for each row. Each is to be used before the next is taken."""
+        if self.rows is None:
+            raise Undefined("a canonical model has no rows")
+        check_refits(self.rows)
+        kept = self._folds_kept()
+        for row in range(self.rows):
+            if row not in self._folds:
+                self._folds[row] = self._without(row)
+            yield self._folds[row], self._folds[row].error
+            if row >= kept:
+                self._folds[row].shed()
 
     @abstractmethod
     def plugged_in(self) -> "Sample":

@@ -26,20 +26,7 @@ from verify.evaluate.pls_shortcuts import PLS_SHORTCUTS, components
 from verify.evaluate.recurrences import Number
 from verify.evaluate.walk import Rule, Scope
 from verify.language.operators import reads_coordinates
-from verify.language.terms import (
-    BETA,
-    INT,
-    OLS,
-    SIGMA2,
-    N,
-    P,
-    S,
-    Term,
-    X,
-    Y,
-    make,
-    same_size,
-)
+from verify.language.terms import BETA, INT, OLS, SIGMA2, N, P, S, Term, X, Y, make, same_size
 
 NO_VARIANCE = "no degree of freedom is left to estimate sigma2 (on data, --sigma2 gives it)"
 

@@ -26,17 +26,9 @@ from verify.search.points.margins import least_pivot
 class Frame:
     """Any S. Lanczos' method gives the recurrence."""
 
-    def __init__(self, gram: Any, ols: Array | None, numbers: MarkedFloats) -> None:
-        self._gram, self._ols, self.numbers = gram, ols, numbers
+    def __init__(self, gram: Any, ols: Array, numbers: MarkedFloats) -> None:
+        self.gram, self.ols, self.numbers = gram, ols, numbers
         self.qstar = len(diagonal(numbers, gram))
-
-    @property
-    def gram(self) -> Any:
-        return self._gram
-
-    @property
-    def ols(self) -> Array:
-        return self._ols
 
     @property
     def s(self) -> Array:
@@ -74,9 +66,7 @@ class Frame:
 class RotatedFrame(Frame):
     """S given by its eigenvalues in any order, with the same eigenvectors for the whole batch."""
 
-    def __init__(
-        self, eigenvalues: Array, basis: Array, ols: Array | None, numbers: MarkedFloats
-    ) -> None:
+    def __init__(self, eigenvalues: Array, basis: Array, ols: Array, numbers: MarkedFloats) -> None:
         self._eigenvalues, self._basis = eigenvalues, basis / dot(basis, basis) ** 0.5
         gram = numbers.product(self._basis * eigenvalues, transposed(self._basis))
         super().__init__(gram, ols, numbers)
@@ -212,7 +202,7 @@ def frame_of(
     chart: str, p: int, values: Mapping[Term, Array], basis: Array | None, numbers: MarkedFloats
 ) -> Frame:
     """`values` has the coordinates of S, and each other symbol in its own shape."""
-    ols = values.get(OLS)
+    ols: Array = values.get(OLS)
     match chart:
         case "krylov":
             return KrylovFrame(values[S], numbers)

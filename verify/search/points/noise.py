@@ -1,27 +1,15 @@
 """What a term's value would be if nothing in it cancelled: the scale of its rounding error."""
 
-from collections.abc import Callable
 from functools import partial, reduce
 from typing import Any
 
 from verify.evaluate import matrices
-from verify.evaluate.arithmetic import dot
+from verify.evaluate.operators import ON_VALUES
 from verify.evaluate.walk import Scope
 from verify.language import Term
 
-_OF_THE_PARTS: dict[str, Callable[..., Any]] = {
-    "add": matrices.plus,
-    "sub": matrices.plus,
-    "neg": lambda _, scale: scale,
-    "transpose": lambda _, scale: matrices.transposed(scale),
-    "trace": matrices.trace,
-    "diag": matrices.diagonal_part,
-    "mul": matrices.scaled,
-    "matmul": matrices.product,
-    "dot": lambda _, left, right: dot(left, right),
-    "outer": matrices.outer,
-}
-"""The scale of a sum or a product, from those of its parts. Any other term is its own scale."""
+_OF_THE_PARTS = {"add", "sub", "transpose", "trace", "diag", "mul", "matmul", "dot", "outer"}
+"""The scale of a sum or a product is that of its parts' scales. Any other term is its own."""
 
 
 def noise_scale(scope: Any, term: Term) -> Any:
@@ -31,7 +19,8 @@ def noise_scale(scope: Any, term: Term) -> Any:
 
 def _scale(scope: Scope, term: Term) -> Any:
     numbers = scope.numbers
-    if term.op == "named" and not term.is_builtin("pls", "snr", "s", "pivot", "coupling"):
+    by_recurrence = term.is_builtin("pls", "snr", "s", "pivot", "coupling")
+    if term.op in ("named", "neg") and not by_recurrence:
         return noise_scale(scope, term.args[0])
     if term.op == "div":
         top, bottom = term.args
@@ -40,5 +29,6 @@ def _scale(scope: Scope, term: Term) -> Any:
         scales = (noise_scale(inner, term.args[0].args[1]) for inner in steps)
         return reduce(partial(matrices.plus, numbers), scales)
     if term.op in _OF_THE_PARTS:
-        return _OF_THE_PARTS[term.op](numbers, *(noise_scale(scope, part) for part in term.args))
+        scales = (noise_scale(scope, part) for part in term.args)
+        return ON_VALUES["add" if term.op == "sub" else term.op](numbers, *scales)
     return matrices.mapped(abs, scope.real(term))

@@ -9,29 +9,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from verify import exact
 from verify.errors import TooLarge
 from verify.evaluate.arithmetic import Undefined
 from verify.evaluate.walk import Unbatchable
 from verify.language.terms import IllFormed
 from verify.search.constraints.solve_in_batches import BatchSolver
 from verify.search.points.batch import Batch
-from verify.search.points.candidate import Candidate
+from verify.search.points.candidate import UNUSABLE, Candidate
 from verify.search.problem import Problem
 from verify.search.screening.descent import descend
 from verify.search.screening.screen import Screen
 
-_NOT_BATCHED = (
-    Undefined,
-    TooLarge,
-    Unbatchable,
-    IllFormed,
-    exact.Undefined,
-    exact.TooLarge,
-    RecursionError,
-    OverflowError,
-    ZeroDivisionError,
-)
+_NOT_BATCHED = (*UNUSABLE, Undefined, TooLarge, Unbatchable, IllFormed, OverflowError)
 """What ends a batch early, with no cases counted."""
 
 
