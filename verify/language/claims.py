@@ -12,6 +12,7 @@ from verify.language.limits import MAX_DIMENSION
 from verify.language.syntax.definitions import read_definitions
 from verify.language.syntax.elaborate import Elaborator, Extra, RetryWithIntegers
 from verify.language.syntax.functions import CONSTANTS
+from verify.language.syntax.indices import refuse_weights
 from verify.language.syntax.names import is_variable_name
 from verify.language.syntax.source import Source
 from verify.language.terms import (
@@ -120,6 +121,8 @@ def parse_expression(
     with _placed_in(source):
         refuse_unseen_sizes(conditions, body)
     with _placed_in(given if where.strip() else source):
+        for name in sorted(integers):
+            refuse_weights(elaborator.variables[name], conditions, body)
         refuse_ties(conditions, body)
     variables = sorted(elaborator.variables.values(), key=lambda v: v.type.kind != "int")
     return Claim(text, where, lines, body, conditions, tuple(variables), elaborator.takes_moments)

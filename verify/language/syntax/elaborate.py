@@ -16,7 +16,7 @@ from verify.language.syntax import names
 from verify.language.syntax.definitions import Definition, builtin_definitions
 from verify.language.syntax.functions import CONSTANTS, FUNCTIONS, GENERATORS, labelled
 from verify.language.syntax.hiding import Reached, reached_by, refuse_hiding
-from verify.language.syntax.indices import NotAnIndex, RealExponent, index
+from verify.language.syntax.indices import MayBeReal, NotAnIndex, index
 from verify.language.syntax.infix import Row, alike, binary, transpose
 from verify.language.syntax.recursion import Local, read_recursion
 from verify.language.syntax.source import Source
@@ -148,7 +148,7 @@ class Elaborator:
                 operands = self._placed(left, scope), self._placed(right, scope)
                 try:
                     return binary(op, *operands)
-                except RealExponent as failure:
+                except MayBeReal as failure:
                     self.real_exponent = self.real_exponent or scope.source.error(
                         node, str(failure)
                     )

@@ -11,7 +11,6 @@ from verify.language.syntax.functions import CONSTANTS
 from verify.language.terms import (
     BETA,
     IDENTITY,
-    INT,
     MODEL,
     OLS,
     SIGMA2,
@@ -60,8 +59,6 @@ def refuse_hiding(
         # A number called y cannot be mistaken for the response.
         is_model = name in CONSTANTS or hidden.is_builtin(name)
         if is_model and len(given.type.sizes) != len(hidden.type.sizes):
-            continue
-        if hidden in (P, N) and given.type != INT:
             continue
         advice = f"write `{through}` out in terms of `{name}`"
         if definition:

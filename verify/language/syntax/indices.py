@@ -1,6 +1,21 @@
 """Which variables are integers: those that are used as an index."""
 
-from verify.language.terms import INT, QSTAR, REAL, IllFormed, N, P, Term
+from collections.abc import Sequence
+
+from verify.language.definedness.consequences import follows
+from verify.language.operators import RANGED
+from verify.language.terms import (
+    INT,
+    QSTAR,
+    REAL,
+    IllFormed,
+    N,
+    P,
+    Term,
+    compare,
+    conjuncts,
+    subterms,
+)
 
 _WHOLE_OF_WHOLES = ("add", "sub", "mul", "neg", "abs", "min", "max")
 
@@ -13,7 +28,7 @@ class NotAnIndex(IllFormed):
         self.names = names
 
 
-class RealExponent(IllFormed):
+class MayBeReal(IllFormed):
     """The writer of `k**r` may mean r to be real, so this use alone does not make it an integer."""
 
     def __init__(self, name: str) -> None:
@@ -34,8 +49,19 @@ def exponent_index(term: Term) -> Term:
     if term.type != REAL:
         return index(term)
     if names := _real_variables(term):
-        raise RealExponent(min(names))
+        raise MayBeReal(min(names))
     raise IllFormed("an exponent must be an integer or, on a number, half of one")
+
+
+def refuse_weights(integer: Term, conditions: Sequence[Term], body: Term) -> None:
+    """An r from 0 to 1 is no integer for being a matrix's exponent or a recursion's argument."""
+    parts = (part for condition in conditions for part in conjuncts(condition))
+    bounds = [part for part in parts if part.free == {integer} and part.value != "=="]
+    if follows(compare(integer, ">=", 0), bounds) and follows(compare(integer, "<=", 1), bounds):
+        counting = ("lam", "pc", "unit", "krylov", "var", *RANGED)
+        places = (a for t in subterms(body, *conditions) if t.op in counting for a in t.args)
+        if not any(a.type == INT and a.op != "lambda" and integer in a.free for a in places):
+            raise MayBeReal(integer.name)
 
 
 def _real_variables(term: Term) -> set[str]:
