@@ -2,6 +2,7 @@
 
 import json
 import lzma
+import shutil
 from collections import Counter
 from pathlib import Path
 
@@ -36,3 +37,21 @@ def test_the_certificates_of_the_first_release_replay(name, counts):
     )
     assert replayed.stands
     assert Counter(result.verdict for result in replayed.results) == counts
+
+
+def test_a_checkpoint_of_claims_resumes(tmp_path):
+    saved = tmp_path / "run.json"
+    saved.write_bytes(lzma.decompress((HERE / "0.1.0-check.json.xz").read_bytes()))
+    # With no time for any work, each verdict can only come from the file.
+    results = verify.check(HERE / "format-1.toml", checkpoint=saved, seconds=1e-6)
+    assert [r.verdict for r in results] == ["open", *["proved"] * 3, "open", "refuted"]
+
+
+def test_a_checkpoint_of_a_simulation_resumes(tmp_path):
+    design = [[1, 2], [2, 1], [3, 5], [4, 3], [5, 6], [6, 5]]
+    options = {"beta": [1, 1], "sigma2": 4, "estimator": ["ridge(1)", "pls(1)"], "reps": 6000}
+    saved = shutil.copy(HERE / "0.1.0-simulation.json", tmp_path)
+    resumed = verify.simulate(design, checkpoint=saved, **options).results
+    assert Path(saved).read_bytes() == (HERE / "0.1.0-simulation.json").read_bytes()
+    for old, new in zip(resumed, verify.simulate(design, **options).results, strict=True):
+        assert (old.mse, old.se, old.var) == pytest.approx((new.mse, new.se, new.var), rel=1e-9)

@@ -135,3 +135,10 @@ def test_an_interrupted_run_resumes(tmp_path):
 def test_bad_input(options, message):
     with pytest.raises(InputError, match=message):
         simulate(**options)
+
+
+def test_a_small_variance_survives_a_large_bias():
+    design = [[1, 2], [2, 1], [3, 5], [4, 3], [5, 6], [6, 5]]
+    study = simulate(design, beta=[1e10, 1], sigma2=1, estimator="ridge(1)")
+    (risk,) = study.results
+    assert risk.var == pytest.approx(float(risk.closed_form["var"]), rel=0.05)

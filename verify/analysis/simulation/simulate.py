@@ -250,7 +250,7 @@ def _closed_form(sample: BallSample, estimator: Estimator) -> dict[str, arb] | N
 
 
 def _run_block(task: tuple[_Job, int, list[int]]) -> list[list[Any]]:
-    """For each estimator: the count, the mean and spread of the squared error, the mean error."""
+    """For each estimator: the count; the mean and spread of the loss; the same of the error."""
     job, size, seed = task
     batch, found = FloatSample.draw(job.design, job.beta, job.sigma2, size, seed), []
     for text, term in job.estimators:
@@ -260,7 +260,8 @@ def _run_block(task: tuple[_Job, int, list[int]]) -> list[list[Any]]:
             if not np.isfinite(spread := losses.var() * size):
                 bad = np.count_nonzero(~np.isfinite(losses * losses))
                 raise Undefined(f"it has no finite value in {bad:,} of {size:,} samples")
-        found.append([size, float(losses.mean()), float(spread), errors.mean(axis=1).tolist()])
+        bias, scatter = errors.mean(axis=1).tolist(), float(errors.var(axis=1).sum() * size)
+        found.append([size, float(losses.mean()), float(spread), bias, scatter])
     return found
 
 
@@ -278,19 +279,29 @@ def _errors(batch: FloatSample, term: Term) -> Array:
 def _pooled(
     blocks: Iterable[list[list[Any]]], status: Any
 ) -> list[tuple[float, float, float, float]]:
-    """mse, se, bias2 and var for each estimator, by Chan's rule for merging sums of squares."""
-    count, mse, spread, bias = 0, np.zeros(1), np.zeros(1), None
+    """mse, se, bias2 and var for each estimator.
+
+    The variance is pooled by itself, since mse less bias2 is only noise where the bias dominates.
+    """
+    count, totals = 0, list[list[Any]]()
     for block in blocks:
-        (size, *_), means, spreads, errors = zip(*block, strict=True)
-        share, step = size / (count + size), np.array(means) - mse
-        mse, spread = mse + share * step, spread + spreads + step**2 * count * share
-        before = bias or [0] * len(errors)
-        bias = [
-            old + share * (np.array(new) - old) for old, new in zip(before, errors, strict=True)
-        ]
+        totals = totals or [[0.0] * 4 for _ in block]
+        for total, (size, loss, spread, bias, *scatter) in zip(totals, block, strict=True):
+            # A checkpoint of version 0.1.0 does not hold the scatter.
+            (own,) = scatter or [size * max(loss - np.dot(bias, bias), 0)]
+            total[:2] = _merged(count, total[0], total[1], size, loss, spread)
+            total[2:] = _merged(count, total[2], total[3], size, np.array(bias), own)
         count += size
         status(count)
-    se, bias2 = np.sqrt(spread / (count - 1) / count), np.array([b @ b for b in bias or ()])
-    return list(
-        zip(*(x.tolist() for x in (mse, se, bias2, np.maximum(mse - bias2, 0))), strict=True)
-    )
+    return [
+        (mse, (spread / (count - 1) / count) ** 0.5, float(bias @ bias), scatter / count)
+        for mse, spread, bias, scatter in totals
+    ]
+
+
+def _merged(
+    count: int, mean: Any, spread: float, size: int, new_mean: Any, new_spread: float
+) -> tuple[Any, float]:
+    """Chan's rule for the mean of two samples and their squared distances from it."""
+    share, step = size / (count + size), new_mean - mean
+    return mean + share * step, float(spread + new_spread + np.dot(step, step) * count * share)
