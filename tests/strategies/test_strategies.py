@@ -74,7 +74,8 @@ def test_some_model_lies_in_the_corner(strategy, corner):
 def test_a_failure_shrinks_to_small_numbers():
     claim = "all(alpha(pc(1), pls(q)) <= 1 for q in range(1, qstar + 1))"
     small = models(max_p=2, zeros=False, diagonal=True)
-    found = find(small, lambda model: not model.holds(claim))
+    unexplained = settings(max_examples=2000, phases=[Phase.generate, Phase.shrink])
+    found = find(small, lambda model: not model.holds(claim), settings=unexplained)
     assert found["S"] == ((2, 0), (0, 1))
     assert found["ols"] == (1, 1)
 

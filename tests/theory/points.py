@@ -23,8 +23,8 @@ def witnesses(claim, count, tries=400):
 
 
 def _number(draw):
-    scale = Fraction(draw.choice([1, 1, 1, 5, 40]), draw.choice([1, 1, 7, 60]))
-    return draw.choice([1, 1, 1, -1]) * Fraction(draw.randint(1, 9), draw.randint(1, 9)) * scale
+    up, down = draw.choice([1, 1, 1, 5, 40]), draw.choice([1, 1, 7, 60])
+    return Fraction(draw.choice([1, 1, 1, -1]) * draw.randint(1, 9) * up, draw.randint(1, 9) * down)
 
 
 def _array(draw, *sizes):
@@ -33,7 +33,9 @@ def _array(draw, *sizes):
 
 def _gram(rows):
     columns = list(zip(*rows, strict=True))
-    return [[sum(a * b for a, b in zip(u, v, strict=True)) for v in columns] for u in columns]
+    return [
+        [sum(a * b for a, b in zip(u, v, strict=True) if a and b) for v in columns] for u in columns
+    ]
 
 
 def _design(claim, draw, p):
@@ -50,7 +52,7 @@ def _design(claim, draw, p):
     n = p + draw.randint(1, 3)
     if claim.uses("lam", "pc"):
         roots = sorted((abs(_number(draw)) for _ in range(p)), reverse=True)
-        rows = [[root * (i == j) for j, root in enumerate(roots)] for i in range(n)]
+        rows = [[root if i == j else 0 for j, root in enumerate(roots)] for i in range(n)]
     else:
         rows = _array(draw, n, p)
     if any(repr(condition).startswith("diag(S) ==") for condition in claim.conditions):

@@ -1,6 +1,7 @@
 """Every derived formula and step against the exact evaluator, with no prover in between."""
 
 import random
+from functools import cache
 
 import pytest
 
@@ -16,6 +17,7 @@ from verify.theory.standalone_claims import as_entry
 FACTORS = ("S", "S + I", "S + k*I", "S - k*I", "S + k*d*I", "2*S + d*I", "S**2 + k*S + d*I")
 
 
+@cache
 def findings(formula, where, *against):
     tasks = Outline(formula, where, (), against).tasks()
     return [finding for task in tasks for finding in task.draft().findings]

@@ -4,6 +4,7 @@ import ast
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 
 from verify.language.calculus.ties import refuse_ties
 from verify.language.definedness.assumptions import Assumption, assumptions, refuse_impossible
@@ -68,7 +69,11 @@ class Claim:
         return tuple(symbol for symbol in MODEL if symbol in used)
 
     def uses(self, *ops: str) -> bool:
-        return any(term.op in ops for term in subterms(self.body, *self.conditions))
+        return not self._operators.isdisjoint(ops)
+
+    @cached_property
+    def _operators(self) -> frozenset[str]:
+        return frozenset(term.op for term in subterms(self.body, *self.conditions))
 
     def read(self, text: str, role: str = "expression") -> Term:
         """Another expression in this claim's variables and definitions."""

@@ -29,6 +29,10 @@ class Definition:
     def body(self) -> ast.expr:
         return self.source.parse()
 
+    @cached_property
+    def is_recursive(self) -> bool:
+        return bool(self.calls_to_itself(self.body))
+
     def head_with(self, parameter: str) -> str:
         return f"{self.name}({', '.join((*self.parameters, parameter))})"
 

@@ -4,6 +4,7 @@ import ast
 import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 
 from verify.errors import InputError
 from verify.language.limits import (
@@ -43,6 +44,7 @@ _RELATIONS = {ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=", ast.Eq: "=
 _WITH_A_NEUTRAL_TERM = ("sum", "prod", "all", "any")
 # These look inside their argument, to see how it depends on a variable or on the data.
 _CALCULUS = (*DERIVATIVES, "mean", "cov", "var")
+_builtin_signature = cache(inspect.signature)
 
 
 class RetryWithIntegers(Exception):
@@ -233,8 +235,9 @@ class Elaborator:
         arguments = [self.term(argument, scope) for argument in nodes]
         if isinstance(meaning, Definition):
             return self.instantiate(meaning, arguments, scope)
+        signature = _builtin_signature if meaning is FUNCTIONS.get(name) else inspect.signature
         try:
-            inspect.signature(meaning).bind(*arguments)
+            signature(meaning).bind(*arguments)
         except TypeError:
             raise IllFormed(f"`{name}` does not take {len(arguments)} argument(s)") from None
         if name in _CALCULUS and meaning is FUNCTIONS[name]:
@@ -334,7 +337,7 @@ class Elaborator:
         return term
 
     def _body(self, definition: Definition, given: dict[str, Term], scope: Scope) -> Term:
-        if not (given and definition.calls_to_itself(definition.body)):
+        if not (given and definition.is_recursive):
             return self.term(definition.body, scope)
 
         def read(node: ast.expr, local: Local, recurring: Iterable[Term]) -> Term:

@@ -10,6 +10,7 @@ import operator
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any, NamedTuple
 from weakref import WeakValueDictionary
 
@@ -163,6 +164,7 @@ _FOLDED: dict[str, Callable[..., Fraction]] = {
 _PRODUCTS = {"mul", "div", "matmul", "dot", "outer"}
 
 
+@lru_cache(maxsize=4096)
 def show(term: Term, at_least: int = CHOICE) -> str:
     """The text in the language, in parentheses if it binds less tightly than `at_least`."""
     text, binding = term.operator.notation.text(term)
