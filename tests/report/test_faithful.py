@@ -168,3 +168,10 @@ def test_the_steps_of_an_open_claim_appear_as_unchecked():
     (entry,) = read_claim_file(DROPPED_STEP).entries
     source = claims_document([Result(entry)])
     assert source.count("of the written proof; unchecked") == 2 and r"\begin{proof}" not in source
+
+
+def test_a_repeated_citation_keeps_all_its_authors(tmp_path):
+    entry = '[[claim]]\nclaim = "{}"\ncite = "Hoerl, Kennard, Baldwin, 1975"\n'
+    (tmp_path / "c.toml").write_text(entry.format("p >= 1") + entry.format("n > 1"))
+    verify.check(tmp_path / "c.toml", tex=tmp_path / "c.tex")
+    assert (tmp_path / "c.tex").read_text().count("Hoerl, Kennard, Baldwin") == 2

@@ -74,7 +74,8 @@ def what_is_known(result: Result, markup: Latex) -> str:
 class Statements:
     """The results of one document, which cite each other by number."""
 
-    def __init__(self, results: Sequence[Result], markup: Latex) -> None:
+    def __init__(self, results: Sequence[Result], markup: Latex, *, shortens: bool = False) -> None:
+        self._shortens = shortens
         self.results = results
         self.markup = markup
         self._labels = {r.name: self.label(r) for r in results if r.proved}
@@ -133,7 +134,9 @@ class Statements:
         return paragraphs(defined, stated, remark, evidence, *self._other_steps(result))
 
     def _citation(self, cite: str) -> str:
-        """`Authors, title, place` in full at first, and after that without the title."""
+        """In the report, `Authors, title, place` at first, and after that without the title."""
+        if not self._shortens:
+            return self.markup.text(cite)
         authors, *middle = cite.split(", ")
         title = middle.pop(0) if len(middle) > 1 else None
         repeated = title is None or (authors, title) in self._cited

@@ -77,7 +77,7 @@ class _Report:
         self._places = {e.name: _place(e, f, sections) for f in results.files for e in f.entries}
         self._of_papers = self.placed(*(section.title for section in sections), "errata")
         others = self.placed("conjectures", "lemmas")
-        self.statements = Statements([*self._of_papers, *others], self.markup)
+        self.statements = Statements([*self._of_papers, *others], self.markup, shortens=True)
 
     def placed(self, *places: str) -> list[Result]:
         return [r for place in places for r in self.results if self._places[r.name] == place]
