@@ -11,7 +11,7 @@ import pytest
 from verify.evaluate.floats import PreciseFloats
 from verify.exact import Undefined
 from verify.language import parse_claim
-from verify.search.constraints.solving_order import Plan
+from verify.search.constraints.plans import Plan
 from verify.search.points import margins
 from verify.search.points.batch import Batch
 from verify.search.points.batch_scope import BatchScope

@@ -7,6 +7,7 @@ curved one is solved where it has a rational root along a line.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from random import Random
 
 from flint import fmpq, fmpq_mat, fmpq_poly
@@ -16,7 +17,7 @@ from verify.exact.matrices import Matrix
 from verify.exact.scalars import ONE, ZERO
 from verify.language import Term
 from verify.language.terms import S
-from verify.search.constraints.solving_order import Plan, Step, degree
+from verify.search.constraints.plans import Plan, Step, degree
 from verify.search.points.candidate import UNUSABLE, Candidate, flatten, null_space, triangle
 
 Vector = list[fmpq]
@@ -41,7 +42,9 @@ def solve(
             candidate = _take(step, candidate, rng, sparingly)
     except (_Unsolved, *UNUSABLE):
         return None
-    return candidate
+    factors = {factor.symbol for factor in plan.factors}
+    own = {v: x for v, x in candidate.coordinates.items() if v not in factors}
+    return replace(candidate, coordinates=own) if factors else candidate
 
 
 def evaluations(candidate: Candidate, plan: Plan) -> int:

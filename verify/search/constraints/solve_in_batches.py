@@ -14,7 +14,7 @@ from verify.evaluate.matrices import Spectral, dense, diagonal, transposed
 from verify.language import Term
 from verify.language.calculus.derivative import derivative
 from verify.language.terms import SIGMA2, P, S
-from verify.search.constraints.solving_order import Atom, Plan, Step
+from verify.search.constraints.plans import Atom, Plan, Step
 from verify.search.points.batch import SIMPLE, Batch
 from verify.search.points.batch_scope import BatchScope
 from verify.search.points.candidate import triangle

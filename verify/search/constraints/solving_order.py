@@ -10,74 +10,32 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import lru_cache
 from random import Random
-from typing import NamedTuple
 
 from verify.language import Term
-from verify.language.terms import (
-    INT,
-    MIRRORED,
-    NEGATED,
-    OLS,
-    S,
-    X,
-    Y,
-    make,
-    number,
-)
+from verify.language.terms import INT, MIRRORED, NEGATED, S, X, make, number, zero_like
+from verify.search.constraints.building import Builder
+from verify.search.constraints.plans import Atom, Plan, Step, bare, degree
 from verify.search.problem import Problem
 
-CURVED = 3
-"""The degree given to anything past a quadratic, or not a polynomial at all."""
-_LINEAR_OPS = {"add", "sub", "neg", "transpose", "trace", "diag", "vector", "matrix", "resize"}
 
+def draw_plan(
+    problem: Problem, chart: str, rng: Random, *, against: bool = False, afresh: bool = False
+) -> Plan:
+    """With `against`, the plan also aims at the claim's failure.
 
-class Atom(NamedTuple):
-    """`left relation right`, for each value of the index of each `all` in `loops`."""
-
-    left: Term
-    relation: str
-    right: Term
-    loops: tuple[Term, ...] = ()
-
-    @property
-    def residual(self) -> Term:
-        return self.left - self.right
-
-
-class Step(NamedTuple):
-    kind: str
-    """`assign`: the target is `right`. `diagonal`: its diagonal is that of `right`. `linear` and
-    `curved`: equations in the targets. `bounds`: inequalities, linear in one scalar."""
-    targets: tuple[Term, ...]
-    atoms: tuple[Atom, ...]
-
-
-class Plan(NamedTuple):
-    steps: tuple[Step, ...]
-    positive: frozenset[Term]
-    """Scalars that are to be drawn with no minus sign."""
-    picks: tuple[Term, ...]
-    """The index of each `any` that the steps read: it is for the caller to pick."""
-
-    @property
-    def probed(self) -> list[Step]:
-        """The dear steps, which take an evaluation for each coordinate."""
-        return [step for step in self.steps if step.kind in ("linear", "curved")]
-
-    @property
-    def equations(self) -> Plan:
-        return self._replace(steps=tuple(step for step in self.steps if step.kind != "bounds"))
-
-
-def draw_plan(problem: Problem, chart: str, rng: Random, *, against: bool = False) -> Plan:
-    """With `against`, the plan also aims at the claim's failure."""
+    One that starts `afresh` may build matrices from factors. Any other mends a given point.
+    """
     reader = _Reader(rng, edges=rng.random() < (0.6 if against else 0.15))
     atoms = [atom for c in problem.data_conditions for atom in reader.atoms(c, True)]
     if against:
         atoms += reader.atoms(problem.claim.body, False)
-    plan = _arrange(problem, chart, atoms, rng)._replace(picks=tuple(reader.picks))
+    builder = Builder(atoms, chart, rng)
+    if afresh:
+        builder.build(problem.unknowns)
+    plan = _arrange(problem, chart, builder, rng)._replace(picks=tuple(reader.picks))
     if reader.edges and any(step.kind == "curved" for step in plan.steps) and rng.random() < 0.9:
-        return draw_plan(problem, chart, rng, against=against)  # a curved edge seldom pays its way
+        # A curved edge seldom pays its way.
+        return draw_plan(problem, chart, rng, against=against, afresh=afresh)
     return plan
 
 
@@ -115,6 +73,8 @@ class _Reader:
                 else:
                     self.picks.append(index)
                 wanted = [(body, truth)]
+            case (("pd" | "psd"), (matrix,)) if truth:
+                yield Atom(matrix, term.op, zero_like(matrix), loops)
             case "within", (inner, space) if truth:
                 fitted = space @ (make("inv", space.T @ space) @ (space.T @ inner))
                 yield Atom(inner, "==", fitted, loops)
@@ -129,62 +89,29 @@ class _Reader:
             yield from self.atoms(part, value, loops)
 
 
-def _bare(term: Term) -> Term:
-    return _bare(term.args[0]) if term.op == "named" else term
-
-
 @lru_cache(maxsize=512)
 def _cleared(atom: Atom) -> Atom:
     """An equation without its outermost roots and denominators."""
     left, right = atom.left, atom.right
-    if "sqrt" in (_bare(left).op, _bare(right).op):
+    if "sqrt" in (bare(left).op, bare(right).op):
         left, right = (
-            _bare(side).args[0] if _bare(side).op == "sqrt" else side * side
-            for side in (left, right)
+            bare(side).args[0] if bare(side).op == "sqrt" else side * side for side in (left, right)
         )
     for _ in range(2):
-        if _bare(left).op == "div":
-            left, right = _bare(left).args[0], _bare(left).args[1] * right
+        if bare(left).op == "div":
+            left, right = bare(left).args[0], bare(left).args[1] * right
         left, right = right, left
     return atom._replace(left=left, right=right)
 
 
-@lru_cache(maxsize=8192)
-def degree(term: Term, targets: tuple[Term, ...], chart: str) -> int:
-    """The degree of a term in the coordinates of these symbols, up to `CURVED`."""
-    own = dict.fromkeys(targets, 1)
-    if chart == "rows":
-        own |= {S: 2, OLS: CURVED} if X in own else {OLS: 1} if Y in own else {}
-    if term.free.isdisjoint(own):
-        return 0
-    if term.op == "var":
-        return own.get(term, 0)
-    if term.op in ("lam", "pc"):
-        return CURVED if chart == "rows" else int(term.op == "lam")
-    read = term.args[:1] if term.op == "named" else term.args
-    inner = [degree(argument, targets, chart) for argument in read]
-    match term.op:
-        case "qstar":
-            return 0
-        case "mul" | "matmul" | "dot" | "outer":
-            return min(sum(inner), CURVED)
-        case "pow" if term.args[1].op == "num" and term.args[1].value >= 0:
-            return min(inner[0] * int(term.args[1].value), CURVED)
-        case "div" | "sum" if not any(inner[1:]):
-            return inner[0]
-        case "if" | "guard" | "compare" if not inner[0]:
-            return max(inner)
-        case op if op in _LINEAR_OPS or op in ("named", "lambda"):
-            return max(inner)
-    return CURVED if any(inner) else 0
-
-
-def _arrange(problem: Problem, chart: str, atoms: list[Atom], rng: Random) -> Plan:
+def _arrange(problem: Problem, chart: str, builder: Builder, rng: Random) -> Plan:
     """Choose the steps from the last to the first, so that none undoes an earlier equation."""
+    atoms = builder.comparisons
     signs = {atom: v for atom in atoms if (v := _kept_positive(atom))}
     equations = [atom for atom in atoms if atom.relation == "=="]
     bounds = [atom for atom in atoms if atom.relation != "=="]
-    waiting = list(problem.unknowns)
+    weights = [factor.symbol for factor in builder.factors if factor.holds.endswith("weights")]
+    waiting = [v for v in (*problem.unknowns, *weights) if v not in builder.built]
     steps: list[Step] = []
     while equations or set(bounds) - set(signs):
         options = [
@@ -195,12 +122,13 @@ def _arrange(problem: Problem, chart: str, atoms: list[Atom], rng: Random) -> Pl
         ]
         if not options:
             break
-        step = min(options, key=lambda option: _awkwardness(option) + 3 * rng.random() ** 2)
+        step = min(options, key=lambda s: _awkwardness(s, weights) + 3 * rng.random() ** 2)
         steps.append(step)
         waiting = [v for v in waiting if v not in step.targets]
         equations = [a for a in equations if not degree(a.residual, step.targets, chart)]
         bounds = [atom for atom in bounds if atom not in step.atoms]
-    return Plan(tuple(reversed(steps)), frozenset(signs.values()), ())
+    in_order = tuple(reversed([*builder.steps, *steps]))
+    return Plan(in_order, frozenset(signs.values()), (), tuple(builder.factors), builder.built)
 
 
 def _kept_positive(atom: Atom) -> Term | None:
@@ -210,9 +138,10 @@ def _kept_positive(atom: Atom) -> Term | None:
     return None
 
 
-def _awkwardness(step: Step) -> float:
+def _awkwardness(step: Step, weights: list[Term]) -> float:
     base = {"assign": 0, "diagonal": 0, "bounds": 0, "linear": 1, "curved": 3.5}[step.kind]
     target = step.targets[0]
+    base += 2 * (target in weights)  # solving for them may make them negative
     return base + (target in (S, X)) + (target.name == "sigma2") + 0.5 * len(target.type.sizes)
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
@@ -49,15 +49,13 @@ class Batch:
     def take(self, cases: Array) -> Batch:
         return self.with_coordinates({v: x[:, cases] for v, x in self.coordinates.items()})
 
-    def joined(self) -> Array:
-        """All the coordinates in one array."""
-        return np.concatenate(list(self.coordinates.values()))
+    def joined(self, names: Sequence[Term] = ()) -> Array:
+        """The coordinates of these symbols, or else of all, in one array."""
+        return np.concatenate([self.coordinates[name] for name in names or self.coordinates])
 
-    def with_joined(self, joined: Array) -> Batch:
-        ends = np.cumsum([len(x) for x in self.coordinates.values()])
-        return self.with_coordinates(
-            dict(zip(self.coordinates, np.split(joined, ends), strict=False))
-        )
+    def with_joined(self, names: Sequence[Term], joined: Array) -> Batch:
+        ends = np.cumsum([len(self.coordinates[name]) for name in names])
+        return self.with_coordinates(dict(zip(names, np.split(joined, ends), strict=False)))
 
     @cached_property
     def values(self) -> dict[Term, Array]:

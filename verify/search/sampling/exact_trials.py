@@ -15,8 +15,9 @@ from verify.exact.points import to_flint
 from verify.language import Term
 from verify.language.terms import SIGMA2, N, S, X
 from verify.runtime.budget import check_time
+from verify.search.constraints.plans import Factor, Plan
 from verify.search.constraints.solve_exactly import solve
-from verify.search.constraints.solving_order import Plan, draw_plan
+from verify.search.constraints.solving_order import draw_plan
 from verify.search.points.candidate import (
     UNUSABLE,
     Candidate,
@@ -71,9 +72,9 @@ def draw_setting(
     integers = problem.draw_integers(p, rng, given)
     if integers is None:
         return None
-    plan = draw_plan(problem, chart, rng, against=against)
+    plan = draw_plan(problem, chart, rng, against=against, afresh=True)
     if against and p > _MOST_CURVED_P and any(step.kind == "curved" for step in plan.steps):
-        plan = draw_plan(problem, chart, rng)
+        plan = draw_plan(problem, chart, rng, afresh=True)
     return plan, {**{pick: rng.randint(1, p) for pick in plan.picks}, **integers}
 
 
@@ -111,6 +112,7 @@ def trial(
         return None
     if generic:
         kept = {X} if problem.uses_eigensystem else set()  # whose eigenvalues must stay rational
+        kept |= plan.switches
         coordinates = {
             name: [x + fmpq(rng.randint(1, 99) * (name not in kept), 1009) for x in entries]
             for name, entries in coordinates.items()
@@ -132,10 +134,30 @@ class _Dice:
                 found[S] = self._gram(chart, integers[S.args[0]])
             elif name is X:
                 found[X] = self._design(integers[N], shape[1])
-            else:
+            elif name not in plan.built:
                 positive = name is SIGMA2 or name in plan.positive
                 found[name] = self._entries(prod(shape), positive, zeros=name is not SIGMA2)
+        for factor in plan.factors:
+            found[factor.symbol] = self._factor(
+                factor, self._problem.shape(factor.symbol, chart, integers)[0]
+            )
         return found
+
+    def _factor(self, factor: Factor, size: int) -> list[fmpq]:
+        rng = self._rng
+        if factor.holds == "columns":
+            # A unit triangle reaches every semidefinite matrix, and keeps its inverse short.
+            top = rng.choice((1, 1, 2) if self._plain else (0, 1, 1, 2, 3))
+            places = ((i, j) for j in range(size) for i in range(size))
+            return [fmpq(rng.randint(-top, top) if i > j else int(i == j)) for i, j in places]
+        rank = rng.randint(0, size)
+        switches = [fmpq(int(at < rank)) for at in rng.sample(range(size), size)]
+        if factor.holds == "switches":
+            return switches
+        weights = self._entries(size, True, zeros=False)
+        if factor.holds == "weights" and not self._plain:
+            return [weight * on for weight, on in zip(weights, switches, strict=True)]
+        return weights
 
     def _scale(self) -> fmpq:
         rng = self._rng

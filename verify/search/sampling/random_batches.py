@@ -11,7 +11,7 @@ from verify.evaluate.arithmetic import Array
 from verify.evaluate.matrices import transposed
 from verify.language import Term
 from verify.language.terms import OLS, SIGMA2, P, S, X
-from verify.search.constraints.solving_order import Plan
+from verify.search.constraints.plans import Factor, Plan
 from verify.search.points.batch import FLOAT64
 from verify.search.points.candidate import triangle
 from verify.search.problem import Integers, Problem
@@ -35,13 +35,49 @@ class Sampler:
         for name in self._problem.unknowns:
             if name is S:
                 found[S] = self._gram(chart, integers[P])
-            elif name is not OLS or chart != "krylov":
+            elif name not in plan.built and (name is not OLS or chart != "krylov"):
                 count = prod(self._problem.shape(name, chart, integers))
                 found[name] = self._entries(name, count, name in plan.positive, found)
         if chart == "spectral" and OLS in found and self._mood != "whole":
             # PLS weighs each eigenvalue by the square of s = S @ ols, so even out s at times.
             found[OLS] = found[OLS] / found[S] ** self._rng.choice((0, 0, 0.5, 1))
+        for factor in plan.factors:
+            size = self._problem.shape(factor.symbol, chart, integers)[0]
+            found[factor.symbol] = self._factor(factor, size, found)
         return found
+
+    def _factor(self, factor: Factor, size: int, drawn: dict[Term, Array]) -> Array:
+        if factor.holds == "columns":
+            return self._columns(factor.symbol, size, drawn)
+        if factor.holds == "switches":
+            return self._switches(size)
+        weights = self._magnitudes(size)
+        if self._mood == "shaped" and self._chance(0.3):
+            weights *= weights
+        if factor.holds == "weights" and self._chance(0.3 if self._mood == "smooth" else 0.7):
+            weights *= self._switches(size)
+        return weights
+
+    def _switches(self, size: int) -> Array:
+        """Each rank from 0 to `size` is as likely as any other."""
+        return (self._uniform(size) < self._uniform()).astype(float)
+
+    def _columns(self, name: Term, size: int, drawn: dict[Term, Array]) -> Array:
+        """In general position, or else patterned, near the axes, or with rows on many scales."""
+        axes = np.eye(size).reshape(-1, 1)
+        if self._mood == "whole":
+            top = self._rng.choice((1, 2, self._top))
+            whole = self.random.integers(-top, top + 1, (size * size, self._cases))
+            return np.where(axes > 0, np.maximum(abs(whole), 1.0), whole)
+        columns = self._uniform(size * size).astype(float)
+        match 0 if self._mood == "smooth" else self._rng.randrange(4):
+            case 1:
+                return self._entries(name, size * size, False, drawn)
+            case 2:
+                return axes + columns * self._rng.choice((0, 0.01, 0.3))
+            case 3:
+                return columns * np.tile(self._magnitudes(size), (size, 1))
+        return columns
 
     def _chance(self, probability: float) -> bool:
         return self._rng.random() < probability

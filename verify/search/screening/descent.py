@@ -36,7 +36,7 @@ def descend(
 
     With `any_valid`, the goal is only to meet the conditions.
     """
-    rng, random = screen.rng, solver.random
+    rng = screen.rng
     if not (choices := screen.choices(batch)):
         return None
     choices = rng.sample(choices, min(len(choices), 8))
@@ -58,7 +58,7 @@ def descend(
             np.linspace(0, 1, chains, endpoint=False) ** 3 * batch.size * rng.choice((0.1, 0.7))
         ).astype(int)
     ]
-    walk = _Walk(batch.take(starts), scores[row, starts], brood, random)
+    walk = _Walk(batch.take(starts), scores[row, starts], brood, solver)
 
     stop = screen.work + work
     while screen.work < stop:
@@ -78,20 +78,23 @@ def descend(
 
 
 class _Walk:
-    def __init__(
-        self, batch: Batch, scores: Array, brood: int, random: np.random.Generator
-    ) -> None:
-        self._batch, self._brood, self._random = batch, brood, random
-        self.coordinates, self._scores = batch.joined(), scores
+    """It moves the factors of a built matrix and not its entries, so it keeps the conditions."""
+
+    def __init__(self, batch: Batch, scores: Array, brood: int, solver: BatchSolver) -> None:
+        plan, random = solver.plan, solver.random
+        self._brood, self._random = brood, random
+        self._batch = batch.take(np.repeat(np.arange(batch.size), brood))
+        self._names = [v for v in batch.coordinates if v not in plan.built | plan.switches]
+        self.coordinates, self._scores = batch.joined(self._names), scores
         self._anchor = self._logs(self.coordinates)
         self._momentum = np.zeros_like(self.coordinates)
         self._stride = np.full(batch.size, 0.5)
         # Many margins fade as some scale goes to 0, and no counterexample lies that way. A pull
         # toward the start stops that slide, but cannot hold a chain back from a change of sign.
         self._pull = random.choice([0, 0.003, 0.03, 0.2], batch.size)
-        lengths = [len(x) for x in batch.coordinates.values()]
+        lengths = [len(batch.coordinates[name]) for name in self._names]
         self._block = np.repeat(np.arange(len(lengths)), lengths)[:, None]
-        names = np.repeat(np.array(list(batch.coordinates), dtype=object), lengths)
+        names = np.repeat(np.array(self._names, dtype=object), lengths)
         self._signed = np.array([v is not S or batch.chart == "full" for v in names])[:, None]
 
     @staticmethod
@@ -116,10 +119,10 @@ class _Walk:
         # Equal coordinates are often the extreme case, and a zero can only be left by a jump.
         neighbour = np.roll(parents, 1, axis=0)
         children = np.where(single & (flip > 0.94), neighbour, children)
-        return self._batch.with_joined(children)
+        return self._batch.with_joined(self._names, children)
 
     def select(self, children: Batch, scores: Array) -> None:
-        joined, brood = children.joined(), self._brood
+        joined, brood = children.joined(self._names), self._brood
         logs = self._logs(joined)
         strayed = ((logs - np.repeat(self._anchor, brood, axis=1)) ** 2).mean(axis=0)
         scores = np.nan_to_num(

@@ -12,9 +12,9 @@ import numpy as np
 from verify.evaluate.arithmetic import Array, stack
 from verify.evaluate.floats import PreciseFloats
 from verify.language.terms import OLS, S
+from verify.search.constraints.plans import Plan
 from verify.search.constraints.solve_exactly import evaluations, solve
 from verify.search.constraints.solve_in_batches import BatchSolver
-from verify.search.constraints.solving_order import Plan
 from verify.search.points import margins
 from verify.search.points.batch import Batch
 from verify.search.points.batch_scope import BatchScope
@@ -63,7 +63,8 @@ class Screen:
         targets = {target for step in plan.steps for target in step.targets}
         if problem.fits_krylov_chart and targets.isdisjoint({S, OLS}) and rng.random() < krylov:
             chart = "krylov"
-        sizes = {v: prod(problem.shape(v, chart, integers)) for v in problem.unknowns}
+        symbols = (*problem.unknowns, *(factor.symbol for factor in plan.factors))
+        sizes = {v: prod(problem.shape(v, chart, integers)) for v in symbols}
         unknowns = sum(sizes.values())
         guess = unknowns * (20 if chart == "krylov" else 20 + 4 * self.p)
         probes = max((sizes[step.targets[0]] for step in plan.probed), default=0)
