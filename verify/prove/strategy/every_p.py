@@ -11,6 +11,7 @@ from verify.language.terms import INT, IllFormed
 from verify.prove.goal.context import Effort, Lemma
 from verify.prove.goal.proof_lines import lemmas_used, record
 from verify.prove.strategy.plans import Induction, Plan, find_lines, induction_on
+from verify.prove.strategy.rivals import ORTHOGONALITY, rival_lines
 from verify.prove.strategy.usable_claims import Source, source_for, usual_facts
 from verify.runtime.budget import OutOfBudget, check_time, seconds_left, time_limit
 
@@ -62,6 +63,9 @@ def _attempts(source: Source, plan: Plan) -> Iterator[tuple[Plan, list[Source]]]
         return  # a literal fixes p, so the proof belongs to that dimension
     if is_written:
         yield replace(plan, effort=Effort.THOROUGH, fuel=3 * _FUEL), near
+    for theorem in (other for other in far if other.name == ORTHOGONALITY):
+        if lines := rival_lines(source.entry.claim, theorem.lemma):
+            yield replace(plan, given=(*plan.given, *lines), effort=Effort.LEMMAS, fuel=_FUEL), near
     if far:
         yield replace(plan, effort=Effort.LEMMAS, fuel=_FUEL), near + far
     yield replace(plan, effort=Effort.NESTED_SUMS, fuel=3 * _FUEL), near

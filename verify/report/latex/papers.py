@@ -50,6 +50,8 @@ def _document(results: Results, sections: list[Section]) -> str:
         *report.files("conjectures"),
         r"\appendix\section{Lemmas}",
         *report.files("lemmas"),
+        *([r"\section{Classical theorems}"] if report.placed(*report.classical) else []),
+        *(block for folder in report.classical for block in report.files(folder)),
     )
     closing = paragraphs(r"\section{What is assumed}", report.statements.appendix())
     opening = paragraphs(
@@ -76,7 +78,10 @@ class _Report:
         self.markup = Latex(heading="subsubsection*")
         self._places = {e.name: _place(e, f, sections) for f in results.files for e in f.entries}
         self._of_papers = self.placed(*(section.title for section in sections), "errata")
-        others = self.placed("conjectures", "lemmas")
+        own = {*(section.title for section in sections), "errata", "conjectures", "lemmas"}
+        self.classical = [x for x in dict.fromkeys(self._places.values()) if x not in own]
+        """The folders of the sources that have no section of their own."""
+        others = self.placed("conjectures", "lemmas", *self.classical)
         self.statements = Statements([*self._of_papers, *others], self.markup)
 
     def placed(self, *places: str) -> list[Result]:
