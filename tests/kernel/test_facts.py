@@ -55,6 +55,19 @@ def test_facts_on_definite_matrices(name, data):
         assert witness(FACTS[name].claim, point).holds
 
 
+@pytest.mark.parametrize("name", [name for name in STATED if name.startswith("det-")])
+@pytest.mark.parametrize("matrix", ["0*S", "S - lam(p)*I", "-inv(S)"])
+@pytest.mark.parametrize("diagonal", [[2], [3, 3], [5, 2, 2]])
+def test_facts_on_determinants_at_ties_and_singular_matrices(name, matrix, diagonal):
+    p = len(diagonal)
+    rows = [[each * (i == j) for j in range(p)] for i, each in enumerate(diagonal)]
+    model = strategies.Model({"S": rows, "ols": [1] * p})
+    a, x = model.value(matrix), model.value("-ols/p")
+    arrays = dict.fromkeys("ABUV", a) | {"x": x, "z": model["ols"]}
+    point = Point({**model, **arrays, "l": p, "m": p, "c": 0})
+    assert witness(FACTS[name].claim, point).holds
+
+
 def test_the_manual_lists_every_fact_as_it_stands():
     page = (Path(__file__).parents[2] / "docs" / "trusted.md").read_text(encoding="utf-8")
     for name, fact in FACTS.items():

@@ -79,6 +79,7 @@ FACTS = {
         "iff(psd(A - c*outer(x, x)), c*dot(x, z) <= 1)",
         f"{_SQUARE}, {_VECTOR}, z in Vector(m), c in Real, psd(A), A @ z == x",
     ),
+    "unit": Fact("the definition of a unit vector", "norm2(unit(j, m)) == 1", "1 <= j <= m"),
     "diagonal": Fact(
         "the definition of diag",
         "diag(A) @ unit(j, m) == norm2(unit(j, m), A)*unit(j, m) and norm2(unit(j, m)) == 1"
@@ -94,6 +95,26 @@ FACTS = {
     ),
     "sylvester": Fact("Sylvester's criterion"),
     "cauchy-binet": Fact("the Cauchy–Binet formula"),
+    # Determinants.
+    "det-product": Fact(
+        "the determinant of a product",
+        "det(A @ B) == det(A)*det(B)",
+        f"{_SQUARE}, B in Matrix(m, m)",
+    ),
+    "det-transpose": Fact("the determinant of a transpose", "det(A.T) == det(A)", _SQUARE),
+    "det-multiple": Fact(
+        "the determinant of a multiple", "det(c*A) == c**m*det(A)", f"{_SQUARE}, c in Real"
+    ),
+    "det-elementary": Fact(
+        "the determinant of an elementary matrix",
+        "det(I + outer(x, z)) == 1 + dot(x, z)",
+        f"{_VECTOR}, z in Vector(m)",
+    ),
+    "det-exchange": Fact(
+        "Sylvester's determinant identity",
+        "det(I + U @ V) == det(I + V @ U)",
+        "U in Matrix(l, m), V in Matrix(m, l)",
+    ),
     # The spectral theorem.
     "spectral-theorem": Fact("the spectral theorem"),
     "eigenvalues": Fact(
@@ -123,6 +144,11 @@ FACTS = {
         "the trace in an orthonormal basis",
         "trace(A) == sum(norm2(pc(i), A) for i in range(1, p + 1))",
         "A in Matrix(p, p)",
+    ),
+    "det-eigenvalues": Fact(
+        "the determinant is the product of the eigenvalues",
+        "det(A) == prod(norm2(pc(i), A) for i in range(1, p + 1))",
+        "A in Matrix(p, p), all(A @ pc(i) == norm2(pc(i), A)*pc(i) for i in range(1, p + 1))",
     ),
     # Column spaces.
     "span-columns": Fact(

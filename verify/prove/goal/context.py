@@ -186,9 +186,16 @@ class Context:
 
     def without_matrix_goals(self) -> Context:
         """For a side condition, which the main goal would only slow down."""
+        return self.without(_is_matrix_goal)
+
+    def without_atoms(self, is_dropped: Callable[[int], bool]) -> Context:
+        """For a claim about one term, which the lines about whole sums would only slow down."""
+        return self.without(lambda f: any(map(is_dropped, self.workspace.atoms_in(f))))
+
+    def without(self, is_dropped: Callable[[Term], bool]) -> Context:
         lean = Context(self.workspace)
         for formula, line in self.lines.items():
-            if not _is_matrix_goal(formula):
+            if not is_dropped(formula):
                 lean.add(line, self.distance[formula])
         lean.equations = dict(self.equations)
         lean.done = {key: x for key, x in self.done.items() if key[0] in _KEPT}

@@ -8,6 +8,7 @@ from fractions import Fraction
 from verify.algebra.rational_functions import Poly, Ratio, Raw, coefficients, degrees_in
 from verify.kernel.formulas import NEGATIVE, POSITIVE, ZERO, Formula, Literal, sign_of_number
 from verify.kernel.signs import Branch, Rename, Solve, Step
+from verify.prove.signs.index_bounds import factors_in
 from verify.runtime.budget import check_time
 
 _DRAWS = 40
@@ -28,10 +29,14 @@ def sample(branch: Branch, *, equations: bool = True) -> list[int] | None:
     ]
     formulas += (formula for formula, _ in branch.pending)
     cost = 1 + sum(len(factor.raw) for factor in branch.known)
-    allowed = [branch.sign(ring.variable(index))[0] for index in range(ring.size)]
+    # Most of the ring's variables are spare, and drawing for them would take most of the time.
+    live = {*range(ring.used), *(i for f in formulas for x in factors_in(f) for i in x.degrees)}
+    allowed = {index: branch.sign(ring.variable(index))[0] for index in sorted(live)}
+    point = [1] * ring.size
     for draw in range(min(_DRAWS, _MAX_TERMS_TO_EVALUATE // cost)):
         check_time()
-        point = [_draw(draws, signs, _SPREADS[draw % len(_SPREADS)]) for signs in allowed]
+        for index, signs in allowed.items():
+            point[index] = _draw(draws, signs, _SPREADS[draw % len(_SPREADS)])
         if all(holds(formula, point) for formula in formulas):
             return point
     return None

@@ -5,6 +5,7 @@ from itertools import count
 from typing import NamedTuple
 
 from verify.algebra.rational_functions import Poly, Ring
+from verify.algebra.rejection import Rejected
 from verify.kernel.formulas import (
     ANY_SIGN,
     NEGATIVE,
@@ -117,7 +118,11 @@ class _Search:
                 branch.assume(has_sign(value, ANY_SIGN & ~move.signs), why)
             else:
                 moves_left -= 1
-                branch.apply(move, bit)
+                try:
+                    branch.apply(move, bit)
+                except Rejected:
+                    # The sign of a sum can be lost in factoring it. Only this argument fails.
+                    raise Stuck(branch, path) from None
                 path.append(move)
             trail.append((bit, move))
         return [step for bit, step in trail if why & bit] + ending, why

@@ -14,6 +14,10 @@ from verify.prove.identities.congruences import (
 from verify.prove.identities.rewriting import rewrite
 from verify.prove.matrices.predicates import open_statements
 from verify.prove.matrices.squared_lengths import lengths
+from verify.prove.spectral.determinants import by_determinants
+from verify.prove.spectral.extremes import by_extremes
+from verify.prove.sums.known_lengths import add_known_lengths
+from verify.prove.sums.multiple_sums import by_multiple_sums
 from verify.prove.sums.summands import Summands
 from verify.prove.sums.termwise import Termwise
 
@@ -41,6 +45,8 @@ def refute(context: Context, effort: Effort) -> Line | None:
     found = _saturate(context, thorough=False)
     if not found and effort >= Effort.SUMS:
         found = _compare_sums(context, Effort.LEMMAS)
+    if not found and effort >= Effort.NESTED_SUMS:
+        found = by_determinants(context) or by_extremes(context) or by_multiple_sums(context)
     if not found and effort >= Effort.THOROUGH:
         # On a copy, since what seldom helps would slow all that follows.
         found = _saturate(context.copy(), thorough=True)
@@ -78,6 +84,7 @@ def _add_round(context: Context, thorough: bool) -> bool:
 
 
 def _compare_sums(context: Context, effort: Effort) -> Line | None:
+    add_known_lengths(context)
     about_pls = any(term.is_builtin("pls") for term in subterms(*context.lines))
     for basis in ("snr", "pc") if about_pls else ("pc",):
         if found := Termwise(context, Summands(context.translator, basis), effort).refute():

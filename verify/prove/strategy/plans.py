@@ -14,6 +14,7 @@ from verify.language.terms import (
     N,
     P,
     S,
+    X,
     compare,
     conjuncts,
     linear_form,
@@ -87,6 +88,11 @@ def _starting_lines(claim: Claim, plan: Plan) -> list[Line]:
         for term in subterms(*(line.formula for line in lines)):
             if term.is_builtin(name):
                 lines = _rewritten(lines, axiom("definition", term), term)
+    # No rule rewrites inside an inverse or a determinant, so there X'X must be S from the start.
+    opaque = (term for term in subterms(*stated) if term.op in ("inv", "det", "pow"))
+    if X.T @ X in subterms(*(term.args[0] for term in opaque if term.args[0].type.sizes)):
+        gram = derived("part", [fact("normal-equations")], compare(X.T @ X, "==", S))
+        lines = _rewritten(lines, gram, X.T @ X)
     for position in range(len(lines)):
         if old := _given_a_value(lines[position]):
             lines = _rewritten(lines, lines[position], old)

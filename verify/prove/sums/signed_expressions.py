@@ -1,6 +1,6 @@
 """The expressions in a goal whose signs a comparison of sums might contradict."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from verify.algebra.back_to_terms import evaluated, fraction, variables_of
@@ -10,6 +10,7 @@ from verify.language import Term
 from verify.language.terms import make, subterms
 from verify.prove.goal.context import Context
 from verify.prove.matrices.definiteness import RANK_ONE
+from verify.prove.sums.known_lengths import split_off_residual
 from verify.prove.sums.summands import Linear, Summands
 
 _MAX_REWRITES = 60
@@ -22,12 +23,22 @@ class Target(NamedTuple):
 
 
 def find_targets(context: Context, summands: Summands) -> list[Target]:
-    """The latest statements come first, since the goal is added after its conditions."""
+    found = signed_values(context, summands.is_sum)
+    return [Target(form, signs) for value, signs in found if (form := summands.linear(value))]
+
+
+def signed_values(context: Context, is_wanted: Callable[[int], bool]) -> list[tuple[Ratio, int]]:
+    """The expressions that hold a wanted atom, each with the signs that the goal leaves to it.
+
+    The latest statements come first, since the goal is added after its conditions.
+    """
     found = {}
     for statement in _statements(context):
-        for value, signs in _signed_values(context, summands, statement):
-            found[value.key(), signs] = Target(summands.linear(value), signs)
-    return [target for target in found.values() if target.form]
+        for whole, signs in _signed_values(context, is_wanted, statement):
+            for value in split_off_residual(context.translator, whole):
+                if any(map(is_wanted, variables_of(value))):
+                    found[value.key(), signs] = value, signs
+    return list(found.values())
 
 
 def _statements(context: Context) -> list[Term]:
@@ -39,7 +50,7 @@ def _statements(context: Context) -> list[Term]:
 
 
 def _signed_values(
-    context: Context, summands: Summands, statement: Term
+    context: Context, is_wanted: Callable[[int], bool], statement: Term
 ) -> Iterator[tuple[Ratio, int]]:
     translator, root = context.translator, context.root
     is_comparison = statement.op == "compare" and statement.args[0].type.is_scalar
@@ -47,15 +58,16 @@ def _signed_values(
         left, right = (translator.scalar(_square(side)) for side in statement.args)
         yield left - right, SIGNS[statement.value]
     for factors, allowed in _open_literals(context, translator.formula(statement)):
-        summed = [factor for factor, _ in factors if any(map(summands.is_sum, factor.degrees))]
+        values = {factor: _rewritten(context, factor) for factor, _ in factors}
+        summed = [f for f, value in values.items() if any(map(is_wanted, variables_of(value)))]
         if len(summed) == 1 and root.sign(summed[0]) in (ANY_SIGN, NONZERO) and allowed != NONZERO:
             # The other factors have no evident sign, so they go inside the sum.
             whole = translator.ring.constant(1)
             for factor, exponent in factors:
-                whole *= _rewritten(context, factor) ** (exponent % 2)
+                whole *= values[factor] ** (exponent % 2)
             yield whole, allowed
         for factor in summed:
-            yield _rewritten(context, factor), root.sign(factor)
+            yield values[factor], root.sign(factor)
 
 
 def _open_literals(context: Context, formula: Formula) -> Iterator[Literal]:

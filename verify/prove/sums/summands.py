@@ -28,7 +28,7 @@ Linear = dict[int | None, Ratio]
 """A coefficient for each atom that is to be written as a sum, and under None the rest."""
 
 
-_INDEX = variable("each", "int")
+EACH = variable("each", "int")
 
 
 class Summed(NamedTuple):
@@ -110,22 +110,23 @@ class Summands:
         index = self.translator.variable_of(trace)
         return {index: self.ring.constant(1), None: -self.translator.scalar(trace)}
 
-    def _term(self, form: Linear) -> Ratio:
-        return self.translator.scalar(apply(self.summed(form).total.args[0], _INDEX))
+    def term(self, form: Linear) -> Ratio:
+        """The expression's term at the index `EACH`."""
+        return self.translator.scalar(apply(self.summed(form).total.args[0], EACH))
 
     def vanishes(self, form: Linear) -> bool:
         """Whether the terms cancel as they stand."""
-        return bool(form.keys() - {None}) and self._term(form).is_zero
+        return bool(form.keys() - {None}) and self.term(form).is_zero
 
     def tangent(self, form: Linear, constraint: Linear) -> Iterator[Ratio]:
         """For a constraint on the trace, the multiple that makes the terms flat at the mean."""
         if self.basis != "pc" or None not in constraint:
             return
-        eigenvalue = self.translator.variable_of(make("lam", _INDEX))
-        own, line = self._term(form), self._term(constraint)
+        eigenvalue = self.translator.variable_of(make("lam", EACH))
+        own, line = self.term(form), self.term(constraint)
 
         def moving(value: Ratio) -> set[int]:
-            return {i for i in variables_of(value) if _INDEX in self.translator.atoms[i].term.free}
+            return {i for i in variables_of(value) if EACH in self.translator.atoms[i].term.free}
 
         line_top, line_bottom = fraction(line)
         parts = [self.ring.ratio(part) for part in coefficients(line_top, eigenvalue)]

@@ -1,6 +1,6 @@
 """Compare sums term by term, if need be after adding a multiple of another constraint."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import permutations
 
 from verify.algebra.back_to_terms import tidy, variables_of
@@ -12,12 +12,24 @@ from verify.prove.goal.context import FAR, Context, Effort
 from verify.prove.goal.proof_lines import Line, axiom, derived
 from verify.prove.matching.patterns import shapes
 from verify.prove.sums.signed_expressions import Target, find_targets
-from verify.prove.sums.summands import Linear, Summands, cancelling
+from verify.prove.sums.summands import Linear, Summands, Summed, cancelling
 
 _PASSES = 4
 _MAX_TO_PAIR = 4
 _MAX_TO_BOUND = 3
 _MAX_STRICT_TERMS = 5
+
+
+def by_terms(
+    context: Context, summed: Summed, rule: str, prove: Callable[[Term], Line | None]
+) -> list[Line]:
+    """That an expression is a sum, and what a rule says of the sum. `prove` is for its terms."""
+    expression, total, lines = summed
+    about_terms = axiom(rule, total)
+    each = prove(negate(about_terms.formula.args[0]))
+    # One equation stands for all the bookkeeping, which would slow every later step.
+    equation = each and context.prove(compare(expression, "==", total), Effort.LEMMAS, *lines)
+    return [equation, derived("resolve", [about_terms, each])] if each and equation else []
 
 
 class Termwise:
@@ -110,19 +122,15 @@ class Termwise:
         is_new = context.first_time("termwise", key, effort, len(context.lines))
         if ("shown", key) in context.done or not is_new:
             return None
-        expression, total, lines = self.summands.summed(form)
-        about_terms = axiom(rule, total)
-        each = context.prove(negate(about_terms.formula.args[0]), effort)
-        if each is None:
+        lines = by_terms(
+            context, self.summands.summed(form), rule, lambda each: context.prove(each, effort)
+        )
+        if not lines:
             return None
         context.done["shown", key] = None
-        # One equation stands for all the bookkeeping, which would slow every later step.
-        equation = context.prove(compare(expression, "==", total), Effort.LEMMAS, *lines)
-        if equation is None:
-            return None
-        for line in (equation, derived("resolve", [about_terms, each])):
+        for line in lines:
             context.add(line, FAR - 1)
-        return about_terms.conclusion
+        return lines[-1].formula
 
     def _strictly(self, nonnegative: Term, bounds: Term) -> Line | None:
         """One positive term makes the sum positive: try the ends, and the goal's own indices."""

@@ -1,0 +1,1 @@
+"""Bounds by the extreme eigenvalues, and determinants."""
