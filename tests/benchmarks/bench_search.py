@@ -4,6 +4,7 @@ import time
 from itertools import count, pairwise
 
 import mpmath
+import numpy as np
 from hypothesis import HealthCheck, given, seed, settings
 from hypothesis import strategies as st
 
@@ -12,6 +13,8 @@ from verify.language import parse_claim
 from verify.search import run_round
 
 CONJECTURE = ("alpha(snr(q + 1), ridge(k)) < alpha(snr(q), ridge(k))", "1 <= q < qstar, k > 0")
+KIBRIA_LUKMAN = (CONJECTURE[0].replace("ridge", "kibria_lukman"), CONJECTURE[1])
+ORDERED = ("psd(inv(B) - inv(A))", "A in Matrix, B in Matrix, pd(B), psd(A - B)")
 OTHERS = {
     "PLS against PCR": ("norm2(pls(q)) >= norm2(pcr(q))", "1 <= q <= p"),
     "Liu factors": (
@@ -27,11 +30,11 @@ DIGITS = 400
 """Enough that conjugate gradients reports no false violation on the baseline's inputs."""
 
 
-def search_rate(text, where, seconds):
+def search_rate(text, where, seconds, p=P):
     """Over the search's own schedule, so its descents and exact trials count as time spent."""
     claim, cases, start = parse_claim(text, where), 0, time.process_time()
     for number in count():
-        found = run_round(claim, 0, number, P, P)
+        found = run_round(claim, 0, number, p, p)
         assert found.refuted is None
         cases += found.cases
         if (spent := time.process_time() - start) > seconds:
@@ -77,15 +80,37 @@ def baseline_rate(examples=1000):
     return len(valid) / (time.process_time() - start)
 
 
+def ordered_rate(p, cases=200_000, batch=5000):
+    """`ORDERED` in numpy, with B = LL' and A = B + MM'."""
+    random, start = np.random.default_rng(0), time.process_time()
+    for _ in range(cases // batch):
+        factors = random.standard_normal((2, batch, p, p))
+        lower, step = factors @ factors.swapaxes(2, 3)
+        spectrum = np.linalg.eigvalsh(np.linalg.inv(lower) - np.linalg.inv(lower + step))
+        assert (spectrum[:, 0] > -1e-3 * spectrum[:, -1]).all()
+    return cases / (time.process_time() - start)
+
+
 def run():
+    baseline = baseline_rate()
+    for name, claim in {"conjecture": CONJECTURE, "Kibria-Lukman factors": KIBRIA_LUKMAN}.items():
+        yield Row(
+            f"{name}, p = {P}",
+            search_rate(*claim, seconds=10),
+            "cases/s",
+            baseline=baseline,
+            against="Hypothesis + mpmath",
+            higher_is_better=True,
+            min_ratio=3000,
+        )
     yield Row(
-        f"conjecture, p = {P}",
-        search_rate(*CONJECTURE, seconds=10),
+        "two ordered matrices, p = 4",
+        search_rate(*ORDERED, seconds=10, p=4),
         "cases/s",
-        baseline=baseline_rate(),
-        against="Hypothesis + mpmath",
+        baseline=ordered_rate(4),
+        against="numpy for this claim",
         higher_is_better=True,
-        min_ratio=3000,
+        min_ratio=0.25,
     )
     for name, claim in OTHERS.items():
         yield Row(

@@ -80,6 +80,7 @@ class Problem:
         in_sizes = {v for unknown in self.unknowns for size in unknown.args for v in size.free}
         self.sizes = tuple(v for v in self.indices if v in in_sizes)
         self.n_is_a_size = any(N in size.free for t in (*needed, *parts) for size in t.type.sizes)
+        self._has_n_by_n = any(v.type.sizes == (N, N) for v in self.unknowns)
 
         numbers = {abs(part.value) for part in parts if part.op == "num"} - {0, 1}
         self.constants: tuple[Fraction, ...] = tuple(sorted(numbers))
@@ -148,6 +149,8 @@ class Problem:
 
     def _draw_n(self, p: int, rng: Random) -> int:
         choices = [p + 1, p + 2, p + 3, p + rng.randint(1, 6), 2 * p + rng.randint(0, 2)]
+        if self._has_n_by_n and rng.random() < 0.9:
+            return rng.choice(choices)  # its cost grows as the cube of n
         past = rng.choice(self._thresholds or [2])
         choices += [past + rng.randint(0, 2), rng.choice((p + past, p * past)) + rng.randint(0, 1)]
         choices += [] if self.n_is_a_size else [p + 10 ** rng.randint(1, 6), p + rng.randint(1, 99)]
@@ -193,9 +196,10 @@ class Problem:
         if _all_hold([c for c in self._integer_conditions if c.free <= {*model}], scope):
             yield from extend(scope, {})
 
-    def exact_work(self, p: int) -> int:
+    def exact_work(self, p: int, n: int = 0) -> int:
         """About what one exact evaluation costs, in units of one float operation in a batch."""
-        return 200_000 + 3000 * p * p + (60 * p**5 if self._uses_krylov else 0)
+        rows = 2000 * n**3 if self._has_n_by_n else 0
+        return 200_000 + 3000 * p * p + rows + (60 * p**5 if self._uses_krylov else 0)
 
     def charts(self) -> tuple[str, ...]:
         """The ways to give S coordinates, each listed as often as it should be drawn."""

@@ -23,6 +23,8 @@ WHERE = "1 <= q <= p, k > 0, d in Real, x in Vector, W in Matrix(p, q)"
 LET = "t(j) = k + pivot(j) if j == qstar else k + pivot(j)*t(j + 1)/(coupling(j) + t(j + 1))"
 INVARIANT = [
     "alpha(snr(q), ridge(k)) + alpha(snr(1), pls(q)) + alpha(snr(q), liu(d))",
+    "alpha(snr(q), almost_unbiased_ridge(k)/3 - (I - d*S/2)**q @ s + (2*S + k*I)**-2 @ -ols)",
+    "alpha(snr(q), inv(S @ (k*I + S)).T @ s) + alpha(snr(q), inv(S + k*I) @ s + x)",
     "norm2(ols - pls(q - 1), S) + norm2(pls(1) - pls(q)) + dot(x, pls(q))",
     "rho(snr(q)) + dot(x, snr(q)) + t(q)",
     "norm(almost_unbiased_ridge(k)) + dot(x, james_stein) + dot(x, inv(k*I + S) @ x)",

@@ -3,6 +3,7 @@
     psd(E)                  E = L D L', solved for a matrix in E, with weights D >= 0
     B <= A <= B + U         A = B + G inv(U + G) U, with G = L D L'
     P @ P == P              P = W inv(V'W) V', and V = W if P is symmetric
+    W.T @ W == I            W = (I - K) inv(I + K) times some axes, with K = L - L'
     A == A.T                A = (A + A')/2
     L @ M == C              L = L + (C - L M) inv(M'M) M', and likewise for M @ L == C
 
@@ -23,8 +24,6 @@ from verify.language.terms.rewrite import substitute
 from verify.search.constraints.plans import Atom, Factor, Step, bare, degree
 
 _DEFINITE = ("pd", "psd")
-_LIKELY = 0.9
-"""The chance of the choice that is right for most claims. The other must get its turn too."""
 
 
 class _Bound(NamedTuple):
@@ -84,8 +83,11 @@ class Builder:
             self._drop(*symmetry)
             return _symmetric_part(target)
         for atom in equations:
+            if _says_orthonormal(atom, target):
+                self._drop(atom)
+                return self._orthonormal(target, by_rows=target @ target.T in _sides(atom))
             # It needs a full rank, which the general linear solver can do without.
-            if (formula := _one_sided(target, atom)) and self._rng.random() < _LIKELY:
+            if (formula := _one_sided(target, atom)) and self._rng.random() < 0.9:
                 self._drop(atom)
                 return formula
         return None
@@ -135,21 +137,30 @@ class Builder:
         dual = basis if orthogonal else self._columns(size) @ kept
         return basis @ make("inv", dual.T @ basis + (make("identity", size) - kept)) @ dual.T
 
+    def _orthonormal(self, target: Term, *, by_rows: bool) -> Term:
+        """Cayley's transform gives a rotation with no roots."""
+        size, count = target.type.sizes[:: -1 if by_rows else 1]
+        columns, identity = self._columns(size), make("identity", size)
+        skew = columns - columns.T
+        axes = self._draw(Factor(self._new("matrix", size, count), "axes"))
+        turned = (identity - skew) @ (make("inv", identity + skew) @ axes)
+        return turned.T if by_rows else turned
+
     def _within(self, target: Term, bounds: list[_Bound]) -> Term:
         """Of several bounds on one side, one is built on. Zero is most often the weakest."""
         rng = self._rng
-        near, *rest = sorted(bounds, key=lambda b: rng.random() + (not _is_zero(b.edge)) * -0.6)
-        gram = self._gram(near.atom)
+        near, *rest = sorted(bounds, key=lambda b: rng.random() + 0.6 * _is_zero(b.edge))
         far = next((bound for bound in rest if bound.is_lower != near.is_lower), None)
         if far is None:
-            isolated = _isolate(target, near.atom.left, gram)
+            isolated = _isolate(target, near.atom.left, self._gram(near.atom))
             assert isolated is not None
             return isolated[0]
         low, high = (near, far) if near.is_lower else (far, near)
         room = _less(high.edge, low.edge)
         self._atoms.append(Atom(room, "pd", zero_like(room)))
+        start = rng.choice((near, far))
+        gram = self._gram(start.atom)
         part = _symmetric_part(gram @ make("inv", room + gram) @ room)
-        start = near if rng.random() < 0.5 else far
         return _plus(start.edge, part) if start.is_lower else start.edge - part
 
 
@@ -227,6 +238,11 @@ def _says_idempotent(equation: Atom, target: Term, *, by_transpose: bool = False
     squares = {target.T @ target, target @ target.T}
     squares |= set() if by_transpose else {target @ target, make("pow", target, 2)}
     return not sides.isdisjoint(squares)
+
+
+def _says_orthonormal(equation: Atom, target: Term) -> bool:
+    sides, grams = _sides(equation), (target.T @ target, target @ target.T)
+    return any(sides == {gram, make("identity", gram.type.sizes[0])} for gram in grams)
 
 
 def _one_sided(target: Term, equation: Atom) -> Term | None:

@@ -41,8 +41,8 @@ class Factor(NamedTuple):
     """A symbol that the claim lacks. It is drawn at random, and a matrix is built from it."""
 
     symbol: Term
-    holds: Literal["columns", "positive weights", "weights", "switches"]
-    """Weights are never negative, and a switch is 0 or 1."""
+    holds: Literal["columns", "positive weights", "weights", "switches", "axes"]
+    """Weights are never negative, a switch is 0 or 1, and axes are those of I with either sign."""
 
 
 class Plan(NamedTuple):
@@ -56,8 +56,9 @@ class Plan(NamedTuple):
     """The matrices that the factors stand in for. They need not be drawn."""
 
     @property
-    def switches(self) -> set[Term]:
-        return {factor.symbol for factor in self.factors if factor.holds == "switches"}
+    def discrete(self) -> set[Term]:
+        """The factors that may not be nudged."""
+        return {factor.symbol for factor in self.factors if factor.holds in ("switches", "axes")}
 
     @property
     def probed(self) -> list[Step]:

@@ -29,6 +29,10 @@ def draw_plan(
     atoms = [atom for c in problem.data_conditions for atom in reader.atoms(c, True)]
     if against:
         atoms += reader.atoms(problem.claim.body, False)
+    elif afresh and (body := bare(problem.claim.body)).op == "implies":
+        # Chance never meets a premise on matrices, and a case that misses it tests nothing.
+        premises = [a for a in reader.atoms(body.args[0], True) if a.left.type.kind == "matrix"]
+        atoms += premises if premises and rng.random() < 0.9 else []
     builder = Builder(atoms, chart, rng)
     if afresh:
         builder.build(problem.unknowns)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from typing import Any, ClassVar, NoReturn
 
 from verify.evaluate.arithmetic import Array
@@ -13,9 +12,10 @@ from verify.evaluate.pls_shortcuts import PLS_SHORTCUTS, components, direction
 from verify.evaluate.recurrences import Recurrence
 from verify.evaluate.walk import Rule, Scope, Unbatchable
 from verify.language import Term
-from verify.language.terms import IDENTITY, OLS, P, S, make, number
+from verify.language.terms import OLS, P, S, number
 from verify.search.points.batch import Batch
 from verify.search.points.frames import KrylovFrame
+from verify.search.points.functions_of_s import SnrBasis, as_line
 from verify.search.points.margins import Margins, or_undefined
 from verify.search.points.work import Work
 
@@ -43,24 +43,10 @@ def _times(scope: BatchScope, matrix: Term, vector: Array) -> Array:
         case "mul", (scale, inner):
             return scope.real(scale) * _times(scope, inner, vector)
         case "inv", (inner,) if isinstance(scope.frame, KrylovFrame):
-            if shift := _shift(inner):
+            if (line := as_line(inner)) and line[0] is number(1):
                 scope.work.operators += scope.rank
-                return scope.frame.shifted_solve(scope.real(shift), vector)
+                return scope.frame.shifted_solve(scope.real(line[1]), vector)
     return product(scope.numbers, scope.value(matrix), vector)
-
-
-@lru_cache(maxsize=256)
-def _shift(matrix: Term) -> Term | None:
-    """k, if this is S + k*I."""
-    if matrix is S:
-        return number(0)
-    if matrix.op not in ("add", "sub"):
-        return None
-    base, other = matrix.args[::-1] if matrix.op == "add" and matrix.args[1] is S else matrix.args
-    scale, unit = other.args if other.op == "mul" else (number(1), other)
-    if unit is not IDENTITY or (inner := _shift(base)) is None:
-        return None
-    return make(matrix.op, inner, scale)
 
 
 def _eliminating(scope: BatchScope, term: Term) -> Any:
@@ -82,10 +68,16 @@ def _coupling(scope: BatchScope, term: Term) -> Array | None:
     return scope.recurrence().couplings[j - 1] if (j := direction(scope, term, spare=1)) else None
 
 
-def _snr_factors(scope: BatchScope, estimator: Term) -> list[Array]:
-    if estimator.name == "pls":
+def _snr_factors(scope: BatchScope, estimator: Term) -> list[Array] | None:
+    if estimator.is_builtin("pls"):
         return scope.recurrence().pls_factors(scope.count(estimator))
-    return scope.recurrence().ridge_factors(scope.real(estimator.args[1]))
+    if estimator.is_builtin("ridge"):
+        return scope.recurrence().ridge_factors(scope.real(estimator.args[1]))
+    basis = SnrBasis(scope, scope.frame.numbers, scope.recurrence())
+    factors = basis.factors(estimator)
+    scope.work.operators += basis.sweeps * scope.qstar // 4
+    scope.work.floats += basis.sweeps * scope.qstar * scope.work.cases
+    return factors
 
 
 class BatchScope(Scope):
@@ -169,5 +161,5 @@ class BatchScope(Scope):
         return self.frame.krylov.snr(j)
 
     def snr_factors(self, estimator: Term) -> list[Array] | None:
-        known = estimator.is_builtin("ridge", "pls")
-        return self.work.once(_snr_factors, self, estimator) if known else None
+        found: list[Array] | None = self.work.once(_snr_factors, self, estimator)
+        return found

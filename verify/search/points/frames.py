@@ -20,6 +20,7 @@ from verify.evaluate.walk import Unbatchable
 from verify.language import Term
 from verify.language.terms import OLS, S, X, Y
 from verify.search.points.candidate import triangle
+from verify.search.points.functions_of_s import Resolvent
 from verify.search.points.margins import least_pivot
 
 
@@ -188,16 +189,8 @@ class KrylovFrame(Frame):
         return _OnTheAxes(self.numbers, self.recurrence, self.numbers.eye(self._p))
 
     def shifted_solve(self, shift: Array, vector: Array) -> Array:
-        """inv(S + shift*I) @ vector. The tails give the pivots, from the last row up."""
-        tails = stack(self._whole.tails(shift))
-        tails[1:] += self._whole.couplings
-        pivots = self.numbers.nonzero(tails)
-        solution = vector / pivots
-        for j in reversed(range(self._p - 1)):
-            solution[j] += self._beside[j] / pivots[j] * solution[j + 1]
-        for j in range(1, self._p):
-            solution[j] += self._beside[j - 1] / pivots[j] * solution[j - 1]
-        return solution
+        """inv(S + shift*I) @ vector."""
+        return Resolvent(self.numbers, self._whole, shift, self._beside, self._beside).times(vector)
 
 
 def symmetric(entries: Array, p: int) -> Array:

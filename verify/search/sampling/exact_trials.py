@@ -112,7 +112,7 @@ def trial(
         return None
     if generic:
         kept = {X} if problem.uses_eigensystem else set()  # whose eigenvalues must stay rational
-        kept |= plan.switches
+        kept |= plan.discrete
         coordinates = {
             name: [x + fmpq(rng.randint(1, 99) * (name not in kept), 1009) for x in entries]
             for name, entries in coordinates.items()
@@ -138,17 +138,18 @@ class _Dice:
                 positive = name is SIGMA2 or name in plan.positive
                 found[name] = self._entries(prod(shape), positive, zeros=name is not SIGMA2)
         for factor in plan.factors:
-            found[factor.symbol] = self._factor(
-                factor, self._problem.shape(factor.symbol, chart, integers)[0]
-            )
+            shape = self._problem.shape(factor.symbol, chart, integers)
+            found[factor.symbol] = self._factor(factor, *shape)
         return found
 
-    def _factor(self, factor: Factor, size: int) -> list[fmpq]:
+    def _factor(self, factor: Factor, size: int, width: int = 1) -> list[fmpq]:
         rng = self._rng
+        places = [(i, j) for j in range(width) for i in range(size)]
+        if factor.holds == "axes":
+            return [fmpq(rng.choice((1, -1)) if i == j else 0) for i, j in places]
         if factor.holds == "columns":
             # A unit triangle reaches every semidefinite matrix, and keeps its inverse short.
             top = rng.choice((1, 1, 2) if self._plain else (0, 1, 1, 2, 3))
-            places = ((i, j) for j in range(size) for i in range(size))
             return [fmpq(rng.randint(-top, top) if i > j else int(i == j)) for i, j in places]
         rank = rng.randint(0, size)
         switches = [fmpq(int(at < rank)) for at in rng.sample(range(size), size)]

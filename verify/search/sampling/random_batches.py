@@ -42,11 +42,13 @@ class Sampler:
             # PLS weighs each eigenvalue by the square of s = S @ ols, so even out s at times.
             found[OLS] = found[OLS] / found[S] ** self._rng.choice((0, 0, 0.5, 1))
         for factor in plan.factors:
-            size = self._problem.shape(factor.symbol, chart, integers)[0]
-            found[factor.symbol] = self._factor(factor, size, found)
+            shape = self._problem.shape(factor.symbol, chart, integers)
+            found[factor.symbol] = self._factor(factor, found, *shape)
         return found
 
-    def _factor(self, factor: Factor, size: int, drawn: dict[Term, Array]) -> Array:
+    def _factor(self, factor: Factor, drawn: dict[Term, Array], size: int, width: int = 1) -> Array:
+        if factor.holds == "axes":
+            return np.eye(width, size).reshape(-1, 1) * self._signs(width * size)
         if factor.holds == "columns":
             return self._columns(factor.symbol, size, drawn)
         if factor.holds == "switches":

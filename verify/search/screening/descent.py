@@ -84,7 +84,7 @@ class _Walk:
         plan, random = solver.plan, solver.random
         self._brood, self._random = brood, random
         self._batch = batch.take(np.repeat(np.arange(batch.size), brood))
-        self._names = [v for v in batch.coordinates if v not in plan.built | plan.switches]
+        self._names = [v for v in batch.coordinates if v not in plan.built | plan.discrete]
         self.coordinates, self._scores = batch.joined(self._names), scores
         self._anchor = self._logs(self.coordinates)
         self._momentum = np.zeros_like(self.coordinates)

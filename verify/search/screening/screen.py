@@ -11,7 +11,7 @@ import numpy as np
 
 from verify.evaluate.arithmetic import Array, stack
 from verify.evaluate.floats import PreciseFloats
-from verify.language.terms import OLS, S
+from verify.language.terms import OLS, N, S
 from verify.search.constraints.plans import Plan
 from verify.search.constraints.solve_exactly import evaluations, solve
 from verify.search.constraints.solve_in_batches import BatchSolver
@@ -186,7 +186,8 @@ class Screen:
             candidate = case.candidate(digits).with_integers(choice)
         except UNUSABLE:
             return None
-        work = self.problem.exact_work(self.p) * evaluations(candidate, plan) * (1 + digits // 8)
+        each = self.problem.exact_work(self.p, case.integers[N])
+        work = each * evaluations(candidate, plan) * (1 + digits // 8)
         if plan.probed and work > _MOST_SOLVING:
             return None
         self.work += work

@@ -46,6 +46,7 @@ class _Shrinker:
 
     def run(self) -> None:
         self._lower_dimension()
+        self._lower_rows()
         if self._candidate.chart == "full" and self._problem.invariant:
             self._diagonalise()
         self._simplify(_EXACT_WORK)
@@ -55,7 +56,7 @@ class _Shrinker:
             if dearest <= _PLAIN and not complexity(self._kept)[1]:
                 return
             _, fresh = attempt(self._problem, self._kept.p, self._rng, "whole", 10 * MILLISECOND)
-            if fresh is not None:
+            if fresh is not None and _entries(fresh) <= 4 * _entries(self._kept):
                 self._candidate = fresh
                 self._simplify(_EXACT_WORK // 4)
 
@@ -74,7 +75,7 @@ class _Shrinker:
     def _offer(self, candidate: Candidate, *, every_index: bool = False) -> bool:
         """Move to a changed point if, with its equations solved again, it fails and is simpler."""
         check_time()
-        each = self._problem.exact_work(candidate.p)
+        each = self._problem.exact_work(candidate.p, candidate.integers[N])
         self._work, self._offers = self._work - each, self._offers + 1
         found = candidate.falsified(every_index=every_index)
         for against in (False, True)[: 1 + self._problem.fails_on_a_null_set]:
@@ -111,6 +112,14 @@ class _Shrinker:
             ):
                 return
             self._keep()
+
+    def _lower_rows(self) -> None:
+        """A fresh search takes many rows off at once, which deleting them seldom can."""
+        for kind in ("exact", "survey", "descent") * 3:
+            p = self._candidate.p
+            if self._problem.n_is_a_size and self._candidate.integers[N] > p + 3:
+                self._search(p, (kind,), 8)
+        self._keep()
 
     def _without_one(self, size: Term) -> Iterator[Candidate]:
         """The candidate without one of its p coordinates, or one of its n rows."""
@@ -198,6 +207,10 @@ class _Shrinker:
                     if current.count(current[at]) > 1:
                         yield {name: [new if x == current[at] else x for x in current]}
                     yield {name: [*current[:at], new, *current[at + 1 :]]}
+
+
+def _entries(candidate: Candidate) -> int:
+    return sum(map(len, candidate.coordinates.values()))
 
 
 def _decreasing(candidate: Candidate) -> Candidate:
