@@ -99,8 +99,9 @@ class ClaimTest(pytest.Item):
         if not result.as_expected:
             headline = f"{result.verdict}, but expected {entry.expect}"
             pytest.fail(f"{headline}\n\n{result}", pytrace=False)
-        if not result.evidence and not result.cases:
-            self.warn(pytest.PytestWarning(f"{self.name} was not tested: {result.reason}"))
+        if not result.evidence and result.few_cases:
+            tested = f"tested on too few cases ({result.cases})" if result.cases else "not tested"
+            self.warn(pytest.PytestWarning(f"{self.name} was {tested}: {result.reason}"))
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, 0, self.name

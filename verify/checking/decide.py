@@ -287,6 +287,7 @@ class Inquiry:
             reach=None if objection else reach,
             # The counterexample is a case too, if it was found before any round.
             cases=max(self.tally.cases, int(self.refuted is not None)),
+            cases_by_p=tuple(sorted(self.tally.cases_by_p.items())),
             search_seconds=self.tally.seconds,
             failed_step=self._failed_step,
             interrupted=self._interrupted,

@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
@@ -30,10 +31,17 @@ def record_of(inquiry: Inquiry) -> dict[str, Any]:
     return {
         "rounds": inquiry.tally.rounds,
         "cases": inquiry.tally.cases,
+        "cases_by_p": [list(pair) for pair in inquiry.tally.cases_by_p.items()],
         "search_seconds": inquiry.tally.seconds,
         "seconds": inquiry.seconds_spent,
         "certificate": certificate_of(inquiry.result),
     }
+
+
+def _are_pairs(found: Any) -> bool:
+    return isinstance(found, list) and all(
+        isinstance(pair, list) and list(map(type, pair)) == [int, int] for pair in found
+    )
 
 
 def resume(inquiry: Inquiry, record: Any) -> None:
@@ -44,13 +52,16 @@ def resume(inquiry: Inquiry, record: Any) -> None:
             "search_seconds": float(searching),
             "seconds": float(spent),
             "certificate": certificate,
-        } if all(0 <= count < math.inf for count in (rounds, cases, searching, spent)):
+        } if all(0 <= count < math.inf for count in (rounds, cases, searching, spent)) and (
+            _are_pairs(by_p := record.get("cases_by_p", []))
+        ):
             known = (
                 replay_one(certificate, math.inf).result if certificate else Result(inquiry.entry)
             )
             if known is not None and known.claim == inquiry.entry.claim:
                 tally = inquiry.tally
                 tally.rounds, tally.cases, tally.seconds = rounds, cases, searching
+                tally.cases_by_p = Counter(dict(by_p))
                 inquiry.seconds_spent = spent
                 inquiry.proved, inquiry.refuted = known.proved, known.refuted
                 inquiry.bounded, inquiry.reach = known.bounded, known.reach

@@ -15,6 +15,10 @@ from verify.language.claims import declared_as
 if TYPE_CHECKING:
     from verify.kernel import Proved, ProvedUpTo
 
+_HANDFUL = 100
+_SMALL_P = 8
+"""Most false claims fail by this p, and larger cases are dear for any claim."""
+
 
 @dataclass(frozen=True)
 class FailedStep:
@@ -49,6 +53,8 @@ class Result:
     interrupted: bool = False
     reach: Reach | None = None
     """Of a proof, for every p or up to some p."""
+    cases_by_p: tuple[tuple[int, int], ...] = ()
+    """Each p that was searched, in order, with its count of cases."""
 
     @property
     def name(self) -> str:
@@ -75,6 +81,19 @@ class Result:
     @property
     def proved_up_to(self) -> int | None:
         return self.bounded.p if self.bounded else None
+
+    @property
+    def few_cases(self) -> bool:
+        """Whether the cases are too few to be evidence."""
+        return self.cases < _HANDFUL
+
+    @property
+    def few_cases_past(self) -> int | None:
+        """A small p past which the search found only a handful of cases, however many in all."""
+        for at, (p, _) in enumerate(self.cases_by_p[:-1]):
+            if p < _SMALL_P and sum(count for _, count in self.cases_by_p[at + 1 :]) < _HANDFUL:
+                return p
+        return None
 
     @property
     def assumed(self) -> tuple[str, ...]:

@@ -5,9 +5,10 @@ Rounds are always counted in order, so what a seed finds does not depend on the 
 
 import itertools
 import time
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 
 from verify.checking.settings import Settings
@@ -31,6 +32,7 @@ class Tally:
     rounds: int = 0
     cases: int = 0
     seconds: float = 0.0
+    cases_by_p: Counter[int] = field(default_factory=Counter)
 
 
 class Search:
@@ -61,6 +63,7 @@ class Search:
             check_time()
         else:
             self.tally.cases += finished.cases
+            self.tally.cases_by_p[finished.p] += finished.cases
             self.refuted = finished.refuted
         self.tally.rounds += 1
         self._empty_rounds = 0 if finished and finished.cases else self._empty_rounds + 1

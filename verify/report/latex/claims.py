@@ -66,8 +66,12 @@ def what_is_known(result: Result, markup: Latex) -> str:
     known = [markup.text(f"This is open: {result.reason}." if result.reason else "This is open.")]
     if result.proved_up_to:
         known.append(rf"It is proved for all data with $p \le {result.proved_up_to}$.")
-    if result.cases:
-        known.append(f"It held in each of the {result.cases:,} cases tried.")
+    if result.cases and result.few_cases:
+        known.append(f"Too few cases were tried to be evidence: only {result.cases}.")
+    elif result.cases:
+        past = result.few_cases_past
+        thin = f", but too few had $p > {past}$ to be evidence there" if past else ""
+        known.append(f"It held in each of the {result.cases:,} cases tried{thin}.")
     return sentence(*known)
 
 

@@ -1,4 +1,4 @@
-"""Remarks on a result that may come of how its claim was transcribed."""
+"""Remarks on a result that could mislead: by how its claim was transcribed, or by its count."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from verify.language import Claim
 from verify.language.terms import INT, make, subterms
+from verify.report.prose import unbroken
 
 if TYPE_CHECKING:
     from verify.checking.result import Result
@@ -28,3 +29,11 @@ def _conditions_at_one_index(claim: Claim) -> Iterator[str]:
                     f"Only the conditions mention {index}, so they are met at this one {index}. "
                     f"To ask them of every {index}, write all(... for {index} in range(1, p + 1))."
                 )
+
+
+def thinness(result: Result) -> str:
+    """What must follow a count of cases that could pass for more evidence than it is."""
+    if result.few_cases:
+        return ", too few to be evidence"
+    past = result.few_cases_past
+    return f", but too few past {unbroken(f'p = {past}')} to be evidence" if past else ""

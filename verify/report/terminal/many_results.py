@@ -7,7 +7,7 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from verify.report.prose import counted, indented, listed, one_line, paragraph, unbroken
-from verify.report.terminal.cautions import cautions
+from verify.report.terminal.cautions import cautions, thinness
 from verify.report.terminal.counterexample import failure_lines, point_lines
 from verify.report.terminal.one_result import ERRORS, limits_of, note, step_lines
 
@@ -44,7 +44,8 @@ def _lines(result: Result) -> list[str]:
         head += limits_of(result)
     else:
         known = [f"proved for p <= {result.proved_up_to}{limits_of(result)}"] * bool(result.bounded)
-        known += [f"no counterexample in {counted(result.cases, 'case')}"] if result.cases else []
+        if result.cases:
+            known.append(f"no counterexample in {counted(result.cases, 'case')}{thinness(result)}")
         if result.interrupted or not known:
             known.append(one_line(str(result.reason)))
         head += f": {'; '.join(known)}"

@@ -9,7 +9,7 @@ from verify.language import Claim, Term
 from verify.language.definedness.sizes import fixed_sizes
 from verify.language.terms import MODEL, P
 from verify.report.prose import counted, indented, listed, one_line, paragraph, unbroken
-from verify.report.terminal.cautions import cautions
+from verify.report.terminal.cautions import cautions, thinness
 from verify.report.terminal.counterexample import failure_lines, point_lines
 
 if TYPE_CHECKING:
@@ -82,7 +82,7 @@ def verdict_lines(result: Result) -> list[str]:
         bound = unbroken(f"p <= {result.proved_up_to}")
         known.append(f"It is proved for all data with {bound}{limits_of(result)}.")
     if result.cases:
-        known.append(f"The search tried {counted(result.cases, 'valid case')}.")
+        known.append(f"The search tried {counted(result.cases, 'valid case')}{thinness(result)}.")
     return paragraph(" ".join(known))
 
 
