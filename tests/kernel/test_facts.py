@@ -50,7 +50,10 @@ def test_facts_on_definite_matrices(name, data):
     x = model.value("A @ z", A=matrix, z=z)
     form = model.value("dot(x, z)", x=x, z=z)
     c = data.draw(st.sampled_from([-1, 0, 1, 1 / form if form else 2]))
-    point = Point({**model, "m": model.p, "A": matrix, "x": x, "z": z, "c": c})
+    # Where A is singular, B = W is the projector on its null space, so that their product is zero.
+    other = model.value("outer(pc(p), pc(p))" if singular else "outer(z, z)", z=z)
+    arrays = {"A": matrix, "B": other, "W": other, "x": x, "z": z}
+    point = Point({**model, **arrays, "l": model.p, "m": model.p, "c": c})
     if all(evaluate(condition, point) for condition in FACTS[name].claim.conditions):
         assert witness(FACTS[name].claim, point).holds
 

@@ -159,6 +159,8 @@ class Normaliser:
         row = self.alphabet.find(word, ROW)
         if row is not None:
             return self._inner_product(word[row:] + word[:row])
+        while word and {word[0], word[-1]} == {LETTER_S, LETTER_S_INVERSE}:
+            word = word[1:-1]
         if not word:
             size = matrix.type.sizes[0]
             return self.scalar(size if size in (P, N) else make("max", size, 0))

@@ -34,10 +34,18 @@ FACTS = {
     ),
     "normal-equations": Fact("the definitions of S and s", "X.T @ X == S and X.T @ y == s"),
     "ones": Fact("the definition of the vector of ones", "norm2(ones) == n"),
+    "ones-entries": Fact(
+        "the definition of the vector of ones", "dot(unit(i, n), ones) == 1", "1 <= i <= n"
+    ),
     "moments": Fact("the moments of an affine estimator"),
     # Linear algebra.
     "length": Fact(
         "only the zero vector has length zero", "norm2(x) > 0 or x == 0 and norm2(x) == 0", _VECTOR
+    ),
+    "trace-of-square": Fact(
+        "with A = LL' and B = MM', this trace is the sum of the squared entries of L'WM",
+        "trace(W.T @ A @ W @ B) > 0 or A @ W @ B == 0 and trace(W.T @ A @ W @ B) == 0",
+        f"{_SQUARE}, B in Matrix(l, l), W in Matrix(m, l), psd(A), psd(B)",
     ),
     "inverse": Fact(
         "the definition of an inverse",

@@ -27,7 +27,7 @@ from verify.prove.goal.proof_lines import (
 from verify.prove.matching.triggers import Trigger
 from verify.prove.signs.at_a_glance import Root
 from verify.prove.signs.index_bounds import factors_in
-from verify.prove.signs.sign_argument import LastResort, Stuck, find_refutation
+from verify.prove.signs.sign_argument import Guide, LastResort, Stuck, find_refutation
 from verify.runtime.budget import OutOfBudget
 
 FAR = 3
@@ -46,6 +46,8 @@ class Effort(IntEnum):
     THOROUGH = 2
     SUMS = 3
     NESTED_SUMS = 4
+    SQUARES = -1
+    """Apart from the others: squares, and nothing else."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -149,6 +151,9 @@ class Context:
         if self.contradiction or self._tried == len(self.lines):
             return self.contradiction
         self._tried = len(self.lines)
+        return self.close_by(None)
+
+    def close_by(self, guide: Guide | None) -> Line | None:
         workspace, ring, lines = self.workspace, self.translator.ring, self._relevant()
         try:
             steps, used = find_refutation(
@@ -156,6 +161,7 @@ class Context:
                 [self.translator.formula(line.formula) for line in lines],
                 guesses=_GUESSES,
                 last_resort=workspace.last_resort,
+                guide=guide,
                 spend=workspace.spend,
             )
         except Stuck:

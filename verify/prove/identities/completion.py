@@ -74,7 +74,7 @@ class Multiple:
         return ratio_term(translator, self.coefficient) * chain(factors)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Rule:
     equation: Equation
     transposed: bool
@@ -103,11 +103,13 @@ def combination(
 
 
 class System:
-    def __init__(self, context: Context, lines: list[Line]) -> None:
+    def __init__(self, context: Context, lines: list[Line], max_rules: int = _MAX_RULES) -> None:
         self.context, self.translator = context.copy(), context.translator
         self.rules: list[Rule] = []
         self.closed_overlaps: list[Word] = []
         """Inner products that two rules rewrite differently, which relates the two results."""
+        self.multiples_of_identity: list[Equation] = []
+        """Equations c·I = 0, which leave no word to rewrite."""
         self._one = self.translator.ring.constant(1)
         self._waiting: list[Equation] = []
         for line in lines:
@@ -115,11 +117,11 @@ class System:
             self._waiting.append(
                 Equation(self.context, self.translator.array(left - right), left, line)
             )
-        while self._waiting and len(self.rules) < _MAX_RULES:
+        while self._waiting and len(self.rules) < max_rules:
             self._waiting.sort(key=lambda e: -max(map(len, e.difference), default=0))
             self._admit(self._waiting.pop())
 
-    def _order(self, word: Word) -> tuple[int, list[tuple[bool, int]], Word]:
+    def order(self, word: Word) -> tuple[int, list[tuple[bool, int]], Word]:
         """Longer words are rewritten to shorter, and other names to the model's S and ols."""
         letters = self.translator.alphabet.letters
         weights = [
@@ -141,7 +143,9 @@ class System:
             difference = self.translator.transposed(rest) if transposed else rest
             if transposed and not self.reduce(difference)[0]:
                 return
-            lead = max(difference, key=self._order)
+            lead = max(difference, key=self.order)
+            if not lead and not transposed:
+                self.multiples_of_identity.append(equation)
             if not lead or len(lead) > _MAX_LENGTH or not self._nonzero(difference[lead]):
                 continue
             rule = Rule(equation, transposed, lead, difference)
@@ -210,7 +214,7 @@ class System:
             if left or right:
                 self._wait_for(left + rule.lead + right, [(rule, left, right, self._one)])
 
-    def _occurrences(self, word: Word) -> Iterator[tuple[Rule, Word, Word]]:
+    def occurrences(self, word: Word) -> Iterator[tuple[Rule, Word, Word]]:
         for rule in self.rules:
             size = len(rule.lead)
             for start in range(len(word) - size + 1):
@@ -222,10 +226,10 @@ class System:
         rest, parts, settled = dict(array), [], set[Word]()
         for _ in range(_MAX_REWRITES):
             check_time()
-            word = max(rest.keys() - settled, key=self._order, default=None)
+            word = max(rest.keys() - settled, key=self.order, default=None)
             if word is None:
                 break
-            if found := next(self._occurrences(word), None):
+            if found := next(self.occurrences(word), None):
                 part, product = self._multiple(*found, rest[word])
                 parts.append(part)
                 for each, coefficient in product.items():
@@ -236,9 +240,8 @@ class System:
 
     def rewrites(self, word: Word) -> list[Multiple]:
         """Each way to rewrite one word once."""
-        return [
-            Multiple(
-                self._one / rule.difference[rule.lead], left, rule.equation, rule.transposed, right
-            )
-            for rule, left, right in self._occurrences(word)
-        ]
+        return [self.rewrite(*use) for use in self.occurrences(word)]
+
+    def rewrite(self, rule: Rule, left: Word, right: Word) -> Multiple:
+        coefficient = self._one / rule.difference[rule.lead]
+        return Multiple(coefficient, left, rule.equation, rule.transposed, right)

@@ -24,7 +24,7 @@ def rewrite(context: Context, literals: dict[Term, int], *, thorough: bool) -> N
     if system := _system(context, differences, stated_regular):
         for difference in differences:
             if context.first_time("reduced", difference, system):
-                for line in _show_zero(context, system, difference):
+                for line in show_zero(context, system, difference):
                     context.add(line, FAR)
         _rewrite_atoms(context, system)
 
@@ -79,7 +79,7 @@ def _system(context: Context, differences: list[Term], stated_regular: list[Term
         return None
     needs_resolvents = bool(equations) or not _commute(in_goals)
     if has_rows:
-        equations += _concluded(context, fact("normal-equations"))
+        equations += concluded(context, fact("normal-equations"))
     inverted = [t.args[0] for t in letters if t.op == "inv" and t.args[0] is not S]
     for matrix in dict.fromkeys(inverted + [m for m in stated_regular if m.op == "var"]):
         # The relations of a long sum overlap in many ways, and are seldom needed.
@@ -89,7 +89,7 @@ def _system(context: Context, differences: list[Term], stated_regular: list[Term
         else:
             wanted = is_short or make("inv", matrix) in in_goals
         if wanted and context.judge(invertible(matrix)):
-            equations += _concluded(context, fact("inverse", A=matrix))
+            equations += concluded(context, fact("inverse", A=matrix))
     key = "system", *(line.formula for line in equations)
     if equations and key not in context.done:
         context.done[key] = System(context, equations)
@@ -101,7 +101,7 @@ def _commute(letters: list[Term]) -> bool:
     return all(is_filter(letter) for letter in letters if letter.type.kind == "matrix")
 
 
-def _concluded(context: Context, instance: Line) -> list[Line]:
+def concluded(context: Context, instance: Line) -> list[Line]:
     """The equations that a fact concludes, once its conditions are shown."""
     parts = [part for part in conjuncts(instance.conclusion) if is_array_comparison(part)]
     for part in parts:
@@ -110,7 +110,7 @@ def _concluded(context: Context, instance: Line) -> list[Line]:
     return [line for part in parts if (line := context.done["part", part])]
 
 
-def _show_zero(context: Context, system: System, array: Term) -> list[Line]:
+def show_zero(context: Context, system: System, array: Term) -> list[Line]:
     """Lines from which an array E is zero, or none.
 
     Failing that, E is zero if A·E is, for an A inverted in E. That verifies a formula for A⁻¹.

@@ -24,6 +24,8 @@ from verify.runtime.budget import check_time
 _MAX_MOVES = 80
 
 LastResort = Callable[[Branch], Step | None]
+Guide = Callable[[Branch, Sequence[Step]], Step | None]
+"""The next step, given those on the path so far."""
 
 
 class Stuck(Exception):
@@ -47,17 +49,20 @@ def find_refutation(
     *,
     guesses: int = 3,
     last_resort: LastResort | None = None,
+    guide: Guide | None = None,
     spend: Callable[[int], None] = lambda work: None,
 ) -> Refutation:
     """Steps for `check_refutation`; raises `Stuck`.
 
     `guesses` bounds, on each path, the splits that no formula asks for. `last_resort` is asked
-    for a step when nothing else applies. `spend` is told of the work as it is done.
+    for a step when nothing else applies. A `guide` chooses every step itself. `spend` is told
+    of the work as it is done.
     """
     branch = Branch(ring)
     for position, formula in enumerate(formulas):
         branch.assume(formula, 1 << position)
-    steps, why = _Search(len(formulas), last_resort, spend).refute(branch, guesses, _MAX_MOVES, [])
+    search = _Search(len(formulas), last_resort, guide, spend)
+    steps, why = search.refute(branch, guesses, _MAX_MOVES + (len(formulas) if guide else 0), [])
     return Refutation(steps, [at for at in range(len(formulas)) if why >> at & 1])
 
 
@@ -81,9 +86,13 @@ def settle_indices(branch: Branch) -> Iterator[Combine]:
 
 class _Search:
     def __init__(
-        self, first_bit: int, last_resort: LastResort | None, spend: Callable[[int], None]
+        self,
+        first_bit: int,
+        last_resort: LastResort | None,
+        guide: Guide | None,
+        spend: Callable[[int], None],
     ) -> None:
-        self._spend = spend
+        self._guide, self._spend = guide, spend
         self._bits = (1 << position for position in count(first_bit))
         self._last_resort = last_resort
 
@@ -103,7 +112,7 @@ class _Search:
             if branch.closed is not None:
                 why = branch.closed
                 break
-            move, is_guess = self._choose(branch, guesses) if moves_left else (None, False)
+            move, is_guess = self._choose(branch, path, guesses) if moves_left else (None, False)
             if move is None:
                 raise Stuck(branch, path)
             bit, guesses = next(self._bits), guesses - is_guess
@@ -127,7 +136,9 @@ class _Search:
             trail.append((bit, move))
         return [step for bit, step in trail if why & bit] + ending, why
 
-    def _choose(self, branch: Branch, guesses: int) -> tuple[Step | None, bool]:
+    def _choose(self, branch: Branch, path: list[Step], guesses: int) -> tuple[Step | None, bool]:
+        if self._guide:
+            return self._guide(branch, path), False
         if split := _split_pending(branch, lambda factor: is_index(branch, factor)):
             return split, False
         moves = Moves(branch)

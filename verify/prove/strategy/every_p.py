@@ -57,7 +57,9 @@ def _theorem(source: Source) -> Theorem | None:
 def _attempts(source: Source, plan: Plan) -> Iterator[tuple[Plan, list[Source]]]:
     """Cheap attempts first, so that one that wanders does not delay an easy proof."""
     near, far, is_written = source.near, source.far, source.entry.use or source.entry.by
-    if far or is_written:
+    squares = replace(plan, effort=Effort.SQUARES, fuel=_FUEL)
+    squares_first = _is_beyond_the_spectrum(source.entry.claim)
+    if far or is_written or squares_first:
         yield replace(plan, effort=Effort.LEMMAS, fuel=_FUEL), near
     if source.entry.claim.uses("resize") and not is_written:
         return  # a literal fixes p, so the proof belongs to that dimension
@@ -68,7 +70,11 @@ def _attempts(source: Source, plan: Plan) -> Iterator[tuple[Plan, list[Source]]]
             yield replace(plan, given=(*plan.given, *lines), effort=Effort.LEMMAS, fuel=_FUEL), near
     if far:
         yield replace(plan, effort=Effort.LEMMAS, fuel=_FUEL), near + far
+    if squares_first:
+        yield squares, []
     yield replace(plan, effort=Effort.NESTED_SUMS, fuel=3 * _FUEL), near
+    if not squares_first:
+        yield squares, []
     if far:
         yield replace(plan, effort=Effort.THOROUGH, fuel=_FUEL), near + far
     for induction in () if plan.induction else _inductions(source.entry.claim):
@@ -76,6 +82,12 @@ def _attempts(source: Source, plan: Plan) -> Iterator[tuple[Plan, list[Source]]]
             replace(plan, induction=induction, effort=Effort.THOROUGH, fuel=_FUEL // 2),
             near + far,
         )
+
+
+def _is_beyond_the_spectrum(claim: Claim) -> bool:
+    """Sums over the eigenvectors of S say little of other matrices, or of coordinates."""
+    has_matrix = any(variable.type.kind == "matrix" for variable in claim.variables)
+    return has_matrix or claim.uses("unit")
 
 
 def _inductions(claim: Claim) -> Iterator[Induction]:

@@ -42,6 +42,10 @@ def refute(context: Context, effort: Effort) -> Line | None:
         return context.close()
     if context.cases:
         return _by_cases(context, context.cases.pop(0), effort)
+    if effort == Effort.SQUARES:
+        from verify.prove.squares.rounds import refute_by_squares  # most proofs never need it
+
+        return refute_by_squares(context)
     found = _saturate(context, thorough=False)
     if not found and effort >= Effort.SUMS:
         found = _compare_sums(context, Effort.LEMMAS)

@@ -1,0 +1,184 @@
+"""Inner products and traces in a normal form under a goal's equations, and the lines for that."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+
+from flint import fmpq
+
+from verify.algebra.back_to_terms import variables_of
+from verify.algebra.matrix_words import COLUMN, MATRIX, ROW, Word, cancelled
+from verify.algebra.rational_functions import Poly, Ratio
+from verify.language import Term
+from verify.language.terms import make
+from verify.prove.goal.proof_lines import Line
+from verify.prove.identities.completion import Rule, System, combination
+from verify.prove.squares.polynomials import (
+    ONE,
+    Polynomial,
+    Symbol,
+    added,
+    alone,
+    is_parameter,
+    multiplied,
+    parameter,
+    symbols_in,
+)
+
+Words = dict[Word, Polynomial]
+
+
+class NotPolynomial(Exception):
+    """A number is divided by something other than a parameter."""
+
+
+class InnerProducts:
+    def __init__(self, system: System) -> None:
+        self.system, self.translator = system, system.translator
+        self.alphabet = self.translator.alphabet
+        self.rules: dict[Rule, Words] = {}
+        """What each usable rule puts in the place of its leading word."""
+        self.equalities: dict[Line, Polynomial] = {}
+        """The equations between numbers that were solved for an inner product."""
+        self._solved: dict[Symbol, Polynomial] = {}
+        self._reduced: dict[Word, Words] = {}
+        self._values: dict[Word, Polynomial] = {}
+        self._rewritten: dict[Word, tuple[Rule, Word, Word]] = {}
+        self._leads_to: dict[Word, list[Word]] = defaultdict(list)
+        for rule in filter(self._is_plain, system.rules):
+            lead = rule.difference[rule.lead]
+            others = (item for item in rule.difference.items() if item[0] != rule.lead)
+            with suppress(NotPolynomial):
+                self.rules[rule] = {word: self.number(-c / lead) for word, c in others}
+
+    def _is_plain(self, rule: Rule) -> bool:
+        """A rule that brings in inner products of its own might rewrite for ever."""
+        letters, atoms = self.alphabet.letters, self.translator.atoms
+        return not any(
+            sum(letters[x].shape != MATRIX for x in word) > 1
+            or any(atoms[index].word for index in variables_of(coefficient))
+            for word, coefficient in rule.difference.items()
+        )
+
+    def solve(self, equality: Line) -> None:
+        """Use an equation between numbers to remove an inner product, if it is linear in one."""
+        left, right = equality.formula.args
+        zero = self.number(self.translator.scalar(left - right))
+        words = (symbol for symbol in symbols_in(zero) if not is_parameter(symbol))
+        for symbol in sorted(words, key=self.system.order, reverse=True):
+            rest = dict(zero)
+            slope = rest.pop(((symbol, 1),), None)
+            if slope and symbol not in symbols_in(rest):
+                self._solved[symbol] = multiplied(rest, {(): -1 / slope})
+                self.equalities[equality] = zero
+                self._values.clear()
+                return
+
+    def number(self, value: Ratio) -> Polynomial:
+        scale = value.factored().scale
+        total: Polynomial = {(): fmpq(scale.numerator, scale.denominator)} if scale else {}
+        for factor, exponent in value.powers.items():
+            if exponent > 0:
+                total = multiplied(total, *[self._expanded(factor)] * exponent)
+            elif factor.is_variable and not self.translator.atoms[min(factor.degrees)].word:
+                total = multiplied(total, alone(parameter(*factor.degrees), exponent))
+            else:
+                raise NotPolynomial
+        return total
+
+    def _expanded(self, factor: Poly) -> Polynomial:
+        atoms = {index: self.translator.atoms[index].word for index in factor.degrees}
+        values = {
+            i: self._value(word) if word else alone(parameter(i)) for i, word in atoms.items()
+        }
+        return added(
+            multiplied({(): fmpq(c)}, *(values[i] for i in values for _ in range(exponents[i])))
+            for exponents, c in factor.raw.terms()
+        )
+
+    def trace(self, word: Word, size: Term | None) -> Polynomial:
+        """The trace of a product of letters, with `size` rows. A number is its own trace."""
+        if not word:
+            unit = make("trace", make("identity", size)) if size else None
+            return self.number(self.translator.scalar(unit)) if unit else ONE
+        row = self.alphabet.find(word, ROW)
+        if row is None:
+            return self._value(cancelled(word), size)
+        rest, factors = word[row:] + word[:row], []
+        while (column := self.alphabet.find(rest, COLUMN)) is not None:
+            factors.append(self._value(cancelled(rest[: column + 1])))
+            rest = rest[column + 1 :]
+        return multiplied(*factors)
+
+    def is_reduced(self, word: Word) -> bool:
+        return cancelled(word) == word and not self._occurrence(word)
+
+    def _occurrence(self, word: Word) -> tuple[Rule, Word, Word] | None:
+        return next((use for use in self.system.occurrences(word) if use[0] in self.rules), None)
+
+    def _reduce(self, word: Word) -> Words:
+        if word not in self._reduced:
+            parts: dict[Word, list[Polynomial]] = defaultdict(list)
+            if use := self._occurrence(word):
+                rule, left, right = self._rewritten[word] = use
+                for middle, coefficient in self.rules[rule].items():
+                    self._leads_to[word].append(cancelled(left + middle + right))
+                    for last, c in self._reduce(self._leads_to[word][-1]).items():
+                        parts[last].append(multiplied(coefficient, c))
+            else:
+                parts[word].append(ONE)
+            self._reduced[word] = {w: total for w, cs in parts.items() if (total := added(cs))}
+        return self._reduced[word]
+
+    def _readings(self, word: Word) -> Iterator[Word]:
+        """A number is its own transpose, and a trace may begin anywhere."""
+        turns = len(word) if self._is_trace(word) else 1
+        for way in (word, self.alphabet.transposed(word)):
+            yield from (way[at:] + way[:at] for at in range(turns))
+
+    def _is_trace(self, word: Word) -> bool:
+        return self.alphabet.letters[word[0]].shape != ROW
+
+    def _value(self, word: Word, size: Term | None = None) -> Polynomial:
+        if not word:
+            return self.trace(word, size)
+        if word not in self._values:
+            self._values[word] = self._lowered(word) if word not in self._solved else {}
+            if word in self._solved:
+                self._values[word] = self._again(self._solved[word])
+        return self._values[word]
+
+    def _lowered(self, word: Word) -> Polynomial:
+        """The value by the first reading that reduces to lower words only, so that this ends."""
+        order = self.system.order(word)
+        for reading in self._readings(word):
+            lower = self._reduce(cancelled(reading))
+            if all(self.system.order(other) < order for other in lower):
+                self._leads_to[word].append(cancelled(reading))
+                size = self.alphabet.letters[reading[0]].term.type.sizes[0]
+                return added(multiplied(c, self._value(w, size)) for w, c in lower.items())
+        return alone(word)
+
+    def _again(self, value: Polynomial) -> Polynomial:
+        """A solution, without the inner products that were solved for after it."""
+        return added(
+            multiplied(
+                {tuple(pair for pair in monomial if is_parameter(pair[0])): c},
+                *(self._value(s) for s, e in monomial if not is_parameter(s) for _ in range(e)),
+            )
+            for monomial, c in value.items()
+        )
+
+    def support(self, numbers: Iterable[Ratio]) -> list[Line]:
+        """Lines from which these numbers equal their normal forms."""
+        sides = (line.formula.args for line in self.equalities)
+        numbers = [*numbers, *(self.translator.scalar(left - right) for left, right in sides)]
+        atoms = (self.translator.atoms[index] for x in numbers for index in variables_of(x))
+        words, lines = list(dict.fromkeys(a.word for a in atoms if a.word)), [*self.equalities]
+        for word in words:
+            self._value(word)
+            words += [w for w in dict.fromkeys(self._leads_to[word]) if w and w not in words]
+            if word in self._rewritten:
+                part = self.system.rewrite(*self._rewritten[word])
+                lines += combination(self.system.context, [part], under_trace=self._is_trace(word))
+        return list(dict.fromkeys(lines))

@@ -1,0 +1,140 @@
+"""A goal put as squares need it: equations between arrays, and signs of numbers."""
+
+from collections.abc import Iterator
+
+from verify.algebra.back_to_terms import is_array_comparison
+from verify.algebra.matrix_words import ROW
+from verify.language import Term
+from verify.language.operators.requirements import invertible
+from verify.language.terms import N, S, X, Y, compare, conjuncts, make
+from verify.prove.goal.context import Context, Effort
+from verify.prove.goal.proof_lines import Line, axiom, fact, named_witness, replacing
+from verify.prove.identities.completion import System, combination
+from verify.prove.identities.rewriting import concluded, show_zero
+
+_MAX_RULES = 120
+
+
+def comparisons(context: Context, *relations: str, arrays: bool = False) -> list[Line]:
+    return [
+        line
+        for formula, line in context.lines.items()
+        if formula.op == "compare"
+        and formula.value in relations
+        and is_array_comparison(formula) == arrays
+    ]
+
+
+def difference(line: Line) -> Term:
+    left, right = line.formula.args
+    return left - right
+
+
+def letters_in_use(context: Context) -> list[Term]:
+    """Those inside inverses too. The first two of the alphabet are there whether used or not."""
+    letters = [letter.term for letter in context.translator.alphabet.letters[2:]]
+    model = [letter.term for letter in context.translator.alphabet.letters[:2]]
+    stated = {v for f, line in context.lines.items() if not line.is_valid for v in f.free}
+    has_model = not stated.isdisjoint((model[0], X))
+    return list(dict.fromkeys(model * has_model + letters))
+
+
+def deduce(context: Context, statement: Term, *given: Line) -> bool:
+    """Add a statement that plainly follows from the context and the given lines."""
+    if line := context.prove(statement, Effort.SIGNS, *given):
+        context.add(line)
+    return line is not None
+
+
+def _conclude(context: Context, instance: Line) -> None:
+    for part in conjuncts(instance.conclusion):
+        if part.op == "compare":
+            deduce(context, part, instance)
+
+
+def open_hypotheses(context: Context) -> None:
+    """Add the equations that the statements imply, and those that define the letters."""
+    for formula in list(context.lines):
+        match formula.op, formula.value, formula.args:
+            case (("pd" | "psd"), _, (matrix,)) if context.translator.array(matrix.T - matrix):
+                zero = make("zero", matrix.type.sizes[0])
+                regular = fact("definite-regular", A=matrix)
+                source = regular if formula.op == "pd" else fact("semidefinite", A=matrix, x=zero)
+                deduce(context, compare(matrix.T, "==", matrix), source)
+            case "within", _, (member, space) if space.op != "krylov":
+                _name(
+                    context, formula, member.type.kind, space.type.sizes[1], *member.type.sizes[1:]
+                )
+            case "compare", "!=", (left, _) if left.type.kind == "matrix":
+                _name(context, formula, "vector", left.type.sizes[1])
+            case "compare", "==", (left, right) if left.op == "det" and right.value == 0:
+                _name(context, formula, "vector", left.args[0].type.sizes[0])
+    _define_letters(context)
+
+
+def _name(context: Context, statement: Term, kind: str, *sizes: Term) -> None:
+    _conclude(context, named_witness(statement, context.new_name(kind, *sizes)))
+
+
+def _define_letters(context: Context) -> None:
+    letters = letters_in_use(context)
+    for letter in letters:
+        if letter.op == "unit":
+            position, size = letter.args
+            diagonal = fact("diagonal", A=make("identity", size), j=position)
+            deduce(context, compare(make("dot", letter, letter), "==", 1), diagonal)
+            if size is N and make("ones", N) in letters:
+                _conclude(context, fact("ones-entries", i=position))
+    for atom in [context.translator.atoms[index].term for index in context.atom_distance]:
+        if atom.op == "lam":
+            _conclude(context, fact("eigenvalues", i=atom.args[0], j=atom.args[0]))
+        elif atom.op == "sqrt":
+            _conclude(context, axiom("definition", atom))
+
+
+def completed(context: Context) -> System:
+    """The goal's equations as rules. What they say of numbers alone is added to the context."""
+    equations, letters = comparisons(context, "==", arrays=True), letters_in_use(context)
+    if X in letters or Y in letters:
+        equations += concluded(context, fact("normal-equations"))
+    regular = (line.formula.args[0] for line in comparisons(context, "!=", ">"))
+    inverted = (t.args[0] for t in (*letters, *regular) if t.op in ("inv", "det"))
+    for matrix in dict.fromkeys(inverted):
+        if matrix is not S and context.judge(invertible(matrix)):
+            equations += concluded(context, fact("inverse", A=matrix))
+    system = System(context, equations, _MAX_RULES)
+    for equation in system.multiples_of_identity:
+        if line := equation.line:
+            _add_last(context, [line, replacing(lambda m: make("trace", m), line.formula.args)])
+    return system
+
+
+def note_regular(context: Context) -> None:
+    """A definite matrix can be cancelled from an equation."""
+    for (matrix,) in [formula.args for formula in context.lines if formula.op == "pd"]:
+        deduce(context, invertible(matrix), fact("definite-regular", A=matrix))
+
+
+def _add_last(context: Context, lines: list[Line]) -> None:
+    if lines:
+        deduce(context, lines[-1].conclusion, *lines)
+
+
+def overlaps(system: System) -> Iterator[tuple[Term, list[Line]]]:
+    """Each way to rewrite an inner product that rules reach from both ends, and its lines."""
+    alphabet = system.translator.alphabet
+    for word in dict.fromkeys(system.closed_overlaps):
+        for part in system.rewrites(word) if alphabet.find(word, ROW) == 0 else ():
+            if lines := combination(system.context, [part]):
+                yield lines[-1].conclusion, lines
+
+
+def open_denials(context: Context, system: System) -> None:
+    """A symmetric matrix that is not (semi)definite has a vector that shows it."""
+    for formula in list(context.lines):
+        if formula.op == "not" and formula.args[0].op in ("pd", "psd"):
+            (matrix,) = formula.args[0].args
+            symmetry = show_zero(context, system, matrix.T - matrix)
+            if symmetry or not context.translator.array(matrix.T - matrix):
+                witness = named_witness(formula, context.new_name("vector", matrix.type.sizes[0]))
+                deduce(context, witness.conclusion, witness, *symmetry)

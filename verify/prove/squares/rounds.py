@@ -1,0 +1,132 @@
+"""Refute a goal by squares, a round at a time."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from verify.algebra.back_to_terms import variables_of
+from verify.algebra.rational_functions import Ratio
+from verify.algebra.side_conditions import either
+from verify.kernel.formulas import NEGATIVE, POSITIVE
+from verify.language.terms import INT, compare
+from verify.prove.goal.context import Context, Effort
+from verify.prove.goal.proof_lines import Line
+from verify.prove.identities.completion import System
+from verify.prove.identities.rewriting import show_zero
+from verify.prove.squares import premises
+from verify.prove.squares.candidates import Candidates, Known, Reach, Summand
+from verify.prove.squares.inner_products import InnerProducts, NotPolynomial
+from verify.prove.squares.metrics import known_metrics
+from verify.prove.squares.premises import comparisons, difference
+from verify.prove.squares.vanishing import Vanishing
+
+_ROUNDS = 4
+_REACHES = (Reach(0, False), Reach(1, False), Reach(0, True), Reach(2, False), Reach(1, True))
+_ORDERS = ("<", "<=", ">", ">=")
+
+
+def refute_by_squares(context: Context) -> Line | None:
+    context = context.copy()
+    if (denial := next(reversed(context.lines.values()))) in comparisons(context, "!="):
+        left, right = denial.formula.args
+        sides = either(compare(left, "<", right), compare(left, ">", right))
+        if _has_words(context, context.translator.scalar(left - right)):
+            context.cases += filter(None, [context.prove(sides, Effort.SIGNS)])
+            return context.workspace.refute(context, Effort.SQUARES) if context.cases else None
+    premises.open_hypotheses(context)
+    system = premises.completed(context)
+    premises.open_denials(context, system)
+    for _ in range(_ROUNDS):
+        products = _inner_products(context, system)
+        if found := _by_equations_alone(context, products):
+            return found
+        for summands in _sums_that_vanish(context, products):
+            vanishing = Vanishing(context, products, summands)
+            if found := vanishing.contradiction():
+                return found
+            if vanishing.learn():
+                break
+        else:
+            return None
+        premises.note_regular(context)
+        system = premises.completed(context)
+    return None
+
+
+def _has_words(context: Context, value: Ratio) -> bool:
+    return any(context.translator.atoms[index].word for index in variables_of(value))
+
+
+def _inner_products(context: Context, system: System) -> InnerProducts:
+    products = InnerProducts(system)
+    with suppress(NotPolynomial):
+        for equality, lines in premises.overlaps(system):
+            left, right = equality.args
+            if products.number(context.translator.scalar(left - right)):
+                premises.deduce(context, equality, *lines)
+    for line in comparisons(context, "=="):
+        with suppress(NotPolynomial):
+            products.solve(line)
+    return products
+
+
+def _by_equations_alone(context: Context, products: InnerProducts) -> Line | None:
+    """The rules may show two arrays equal, or leave a comparison with no inner product in it."""
+    trial, scalar = context.copy(), context.translator.scalar
+    lines = []
+    for line in comparisons(context, "!=", arrays=True):
+        lines += show_zero(context, products.system, difference(line))
+    for line in comparisons(context, *_ORDERS, "==", "!="):
+        with suppress(NotPolynomial):
+            value = scalar(difference(line))
+            is_bare = all(s[0] < 0 for monomial in products.number(value) for s, _ in monomial)
+            if is_bare and _has_words(context, value) and line not in products.equalities:
+                lines += products.support([value])
+    for line in lines:
+        trial.add(line)
+    return trial.close() if lines or trial.root.branch.closed is not None else None
+
+
+def _not_negative(context: Context, line: Line) -> Ratio:
+    """The polynomial that an inequality says is not negative, less parameters of known sign."""
+    ring = context.translator.ring
+    value = context.translator.scalar(difference(line)).factored()
+    total = ring.constant((value.scale > 0) - (value.scale < 0))
+    for factor, exponent in value.powers.items():
+        power = ring.ratio(factor.raw) ** (exponent if exponent > 0 else exponent % 2)
+        sign = context.root.sign(factor)
+        is_idle = factor.is_variable or _has_words(context, value)
+        if (
+            is_idle
+            and sign in (POSITIVE, NEGATIVE)
+            and not _has_words(context, ring.ratio(factor.raw))
+        ):
+            power = ring.constant(-1 if sign == NEGATIVE and exponent % 2 else 1)
+        total *= power
+    return -total if line.formula.value[0] == "<" else total
+
+
+def _sums_that_vanish(context: Context, products: InnerProducts) -> Iterator[list[Summand]]:
+    translator = context.translator
+    sources = [_not_negative(context, line) for line in comparisons(context, *_ORDERS)]
+    signs = [
+        Known(source, products.number(source))
+        for source in sources
+        if any(translator.atoms[index].term.type != INT for index in variables_of(source))
+        and (_has_words(context, source) or not all(f.is_variable for f in source.powers))
+    ]
+    unequal = [difference(line) for line in comparisons(context, "!=", arrays=True)]
+    vectors = (word for x in unequal if x.type.kind == "vector" for word in translator.array(x))
+    seeds = [translator.alphabet.transposed(word) + word for word in vectors]
+    metrics = known_metrics(context, premises.letters_in_use(context))
+    candidates = Candidates(context, products, metrics, signs, seeds)
+    # What the claim denies comes after its conditions.
+    targets = [s for s in signs if isinstance(s.source, Ratio) and _has_words(context, s.source)]
+    if targets and targets[-1].value:
+        parameters, forms = candidates.parameters(strict=True), candidates.stated_forms()
+        for reach in _REACHES:
+            for by in [None, *parameters, *forms * reach.nonlinear]:
+                yield from filter(None, [candidates.cancelling(targets[-1], by, reach)])
+    elif unequal:
+        # Two arrays may be equal because some square that the goal does not name is zero.
+        found = (candidates.cancelling(form, None, _REACHES[1]) for form in candidates.forms())
+        yield from filter(None, found)
