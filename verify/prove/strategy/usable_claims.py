@@ -30,6 +30,7 @@ _KRYLOV_FACTS = (
 # Reading a lemma takes time, so lemmas are first sorted by their words. This chooses only what
 # the finders look at.
 _KRYLOV_WORDS = re.compile(r"\b(pls|snr|qstar|krylov|pivot|coupling)\b")
+_PRINCIPAL_WORDS = re.compile(r"\b(pc|pcr)\b")
 
 
 class Source:
@@ -49,7 +50,9 @@ class Source:
         self.theorem: Theorem | None = None
         self.failed = False
         """Every attempt ran its course and found no proof."""
-        self.is_krylov = bool(_KRYLOV_WORDS.search(" ".join((entry.text, entry.where, *entry.let))))
+        words = " ".join((entry.text, entry.where, *entry.let))
+        self.is_krylov = bool(_KRYLOV_WORDS.search(words))
+        self.is_principal = bool(_PRINCIPAL_WORDS.search(words))
 
     @cached_property
     def lemma(self) -> Lemma:
@@ -74,7 +77,10 @@ class Source:
     @property
     def far(self) -> list[Source]:
         """What is tried if that is not enough: other theorems on the same subject."""
-        return [source for source in self._far() if source.is_krylov == self.is_krylov]
+        alike = [source for source in self._far() if source.is_krylov == self.is_krylov]
+        if self.is_krylov and not self.is_principal:
+            return [source for source in alike if not (source.stored and source.is_principal)]
+        return alike
 
     def written(self) -> tuple[Plan, list[Lemma]]:
         """The plan that `by` and `use` give, and the facts and named lemmas to match."""
