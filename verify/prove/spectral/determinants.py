@@ -40,7 +40,7 @@ def by_determinants(context: Context) -> Line | None:
     waiting = [term for formula in stated for term in _outermost("det", "trace", of=formula)]
     while waiting:
         waiting += _open(context, lean, waiting.pop())
-    return context.workspace.refute(context, Effort.LEMMAS) or by_factors(context)
+    return context.workspace.refute(context, Effort.LEMMAS) or by_factors(context, lean)
 
 
 def _is_sign(formula: Term) -> bool:
@@ -158,6 +158,10 @@ def _by_update(context: Context, lean: Context, matrix: Term) -> Opened | None:
         # x'A⁻¹x is the form of A at A⁻¹x.
         context.add(fact("definite", A=rest, x=inverse @ right), 1)
         context.add(regular)
+    elif is_rank_one and is_filter(rest):
+        form = make("dot", right, inverse @ right)
+        if sign := lean.prove(compare(form, ">=", 0), Effort.SUMS, regular):
+            context.add(sign, FAR - 1)
     lines = [
         regular,
         fact("inverse", A=rest),

@@ -19,11 +19,9 @@ from verify.prove.sums.signed_expressions import signed_values
 _OPPOSITE = {ANY_SIGN & ~signs: relation for relation, signs in SIGNS.items()}
 
 
-def by_factors(context: Context) -> Line | None:
+def by_factors(context: Context, lean: Context) -> Line | None:
+    """`lean` has the conditions, without the statements about whole products."""
     atoms = context.translator.atoms
-    lean = context.without_atoms(
-        lambda index: atoms[index].term.op in ("prod", "sum", "pow") or index in context.rewritten
-    )
     for value, signs in signed_values(context, lambda index: atoms[index].term.op == "prod"):
         if signs not in _OPPOSITE:
             continue

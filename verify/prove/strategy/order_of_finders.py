@@ -48,9 +48,12 @@ def refute(context: Context, effort: Effort) -> Line | None:
         return refute_by_squares(context)
     found = _saturate(context, thorough=False)
     if not found and effort >= Effort.SUMS:
-        found = _compare_sums(context, Effort.LEMMAS)
+        add_known_lengths(context)
     if not found and effort >= Effort.NESTED_SUMS:
+        # Each of these passes at once over a goal that is linear in its sums.
         found = by_determinants(context) or by_extremes(context) or by_multiple_sums(context)
+    if not found and effort >= Effort.SUMS:
+        found = _compare_sums(context, Effort.LEMMAS)
     if not found and effort >= Effort.THOROUGH:
         # On a copy, since what seldom helps would slow all that follows.
         found = _saturate(context.copy(), thorough=True)
@@ -88,7 +91,6 @@ def _add_round(context: Context, thorough: bool) -> bool:
 
 
 def _compare_sums(context: Context, effort: Effort) -> Line | None:
-    add_known_lengths(context)
     about_pls = any(term.is_builtin("pls") for term in subterms(*context.lines))
     for basis in ("snr", "pc") if about_pls else ("pc",):
         if found := Termwise(context, Summands(context.translator, basis), effort).refute():

@@ -6,6 +6,7 @@ degree d, Q = Σ m·(∂Q/∂m)/d, opens one sum at a time and leaves the term s
 """
 
 from collections.abc import Iterator
+from functools import cached_property
 
 from verify.algebra.back_to_terms import fraction, ratio_term, variables_of
 from verify.algebra.rational_functions import Ratio, Raw
@@ -27,7 +28,8 @@ def by_multiple_sums(context: Context) -> Line | None:
     sums = MultipleSums(context)
     values = signed_values(context, sums.summands.is_sum)
     ones = [one for value, signs in values if signs == ZERO and (one := sums.equal_to_one(value))]
-    for value, signs in values:
+    for whole, signs in values:
+        value = sums.cleared(whole)
         if not 2 <= sums.degree(value) <= _MAX_DEGREE:
             continue
         forms = [*(sums.homogeneous(value, one) for one in ones), value]
@@ -50,9 +52,12 @@ class MultipleSums:
     def __init__(self, context: Context) -> None:
         self.translator, self.ring = context.translator, context.translator.ring
         self.summands = Summands(self.translator, "pc")
-        self._lean = context.without_atoms(
-            lambda index: self.summands.is_sum(index) or index in context.rewritten
-        )
+        self._context = context
+
+    @cached_property
+    def _lean(self) -> Context:
+        rewritten = self._context.rewritten
+        return self._context.without_atoms(lambda i: self.summands.is_sum(i) or i in rewritten)
 
     def sums_in(self, value: Ratio) -> list[int]:
         return [index for index in variables_of(value) if self.summands.is_sum(index)]
@@ -71,6 +76,10 @@ class MultipleSums:
         if self.sums_in(self.ring.ratio(fraction(value)[1])):
             return -1
         return max(self._by_degree(value), default=-1)
+
+    def cleared(self, value: Ratio) -> Ratio:
+        """A polynomial in the sums with the value's sign, if the sums that divide are positive."""
+        return value if self.degree(value) >= 0 else self.ring.ratio(fraction(value)[0])
 
     def equal_to_one(self, zero: Ratio) -> Ratio | None:
         """The combination of sums that is 1 where this value is zero."""
