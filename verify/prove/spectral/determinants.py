@@ -26,13 +26,8 @@ class Opened(NamedTuple):
 
 
 def by_determinants(context: Context) -> Line | None:
-    # That a determinant is not zero is mostly the condition for an inverse to exist.
-    stated = [
-        formula
-        for formula, line in context.lines.items()
-        if not line.is_valid and not (_is_sign(formula) and formula.value == "!=")
-    ]
-    stated = [formula for formula in stated if _outermost("det", "prod", of=formula)]
+    assumed = (formula for formula, line in context.lines.items() if not line.is_valid)
+    stated = [formula for formula in assumed if _outermost("det", "prod", of=formula)]
     if not stated:
         return None
     context = context.copy()
@@ -48,7 +43,12 @@ def _is_sign(formula: Term) -> bool:
 
 
 def _outermost(*ops: str, of: Term) -> list[Term]:
-    return [t for t in subterms(of, within=lambda term: term.op != "lambda") if t.op in ops]
+    """That a determinant is not zero is mostly the condition for an inverse, and is passed over."""
+
+    def is_entered(term: Term) -> bool:
+        return term.op != "lambda" and not (_is_sign(term) and term.value == "!=")
+
+    return [term for term in subterms(of, within=is_entered) if term.op in ops]
 
 
 def _open(context: Context, lean: Context, term: Term) -> list[Term]:
