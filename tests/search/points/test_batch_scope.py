@@ -50,6 +50,8 @@ STATEMENTS = [
     "implies(d != 1, 1/(d - 1) < k)",
     "any(dot(x, S**i @ ols) > k for i in range(q))",
     "proj(W, S) @ W == W",
+    "alpha(snr(1), liu2003(k*k, d)) < alpha(snr(q), liu2003(k*k, d))",
+    "alpha(snr(q), S @ kibria_lukman(k*k)) >= alpha(snr(2), S @ kibria_lukman(k*k))",
     "k < 15 or 1/(d - 15) < (k if d > 0 else undefined) or dot(x, snr(q)) > 0.1",
 ]
 CASES = [
@@ -122,14 +124,30 @@ def test_truth_values_agree(text, chart):
         assert (np.sign(margin) + 1) / 2 == pytest.approx(exactly(claim.body, batch), nan_ok=True)
 
 
-def test_late_snr_factors_keep_their_digits():
-    claim = parse_claim("0 < alpha(snr(p), ridge(k))", "k > 0")
+def graded_batch(claim):
     problem, p = Problem(claim), 12
     gram, ols, k = problem.unknowns
     values = {gram: [[4.0**-i] for i in range(p)], ols: [[1.0]] * p, k: [[1.0]]}
     coordinates = {name: np.array(x) for name, x in values.items()}
-    batch = Batch(problem, "spectral", problem.draw_integers(p, Random(0)), coordinates)
+    return Batch(problem, "spectral", problem.draw_integers(p, Random(0)), coordinates)
+
+
+def test_late_snr_factors_keep_their_digits():
+    claim = parse_claim("0 < alpha(snr(p), ridge(k))", "k > 0")
+    batch = graded_batch(claim)
     expected = batch.candidate(40).scope().value(claim.body.args[1])
     assert expected < Fraction(1, 10**30)
     found = BatchScope(batch).value(claim.body.args[1])[0]
     assert found / float(expected) == pytest.approx(1, rel=1e-12)
+
+
+@pytest.mark.parametrize(
+    "estimator",
+    ["kibria_lukman(k)", "liu(k/3)", "ols - S @ inv(S + k*I) @ inv(2*S + I) @ (s + ols)"],
+)
+def test_late_snr_factors_are_told_apart_near_their_limit(estimator):
+    claim = parse_claim(f"alpha(snr(p), {estimator}) < alpha(snr(p - 1), {estimator})", "k > 0")
+    batch = graded_batch(claim)
+    margin = BatchScope(batch).margin(claim.body)[0]
+    assert 0.1 < abs(margin) <= 1
+    assert (margin > 0) == batch.candidate(40).scope().value(claim.body)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache, partial
 from typing import Any, ClassVar, NoReturn
 
 from verify.evaluate.arithmetic import Array
@@ -15,7 +16,7 @@ from verify.language import Term
 from verify.language.terms import OLS, P, S, number
 from verify.search.points.batch import Batch
 from verify.search.points.frames import KrylovFrame
-from verify.search.points.functions_of_s import SnrBasis, as_line
+from verify.search.points.functions_of_s import AboveTheLimit, SnrBasis, as_line
 from verify.search.points.margins import Margins, or_undefined
 from verify.search.points.work import Work
 
@@ -73,11 +74,38 @@ def _snr_factors(scope: BatchScope, estimator: Term) -> list[Array] | None:
         return scope.recurrence().pls_factors(scope.count(estimator))
     if estimator.is_builtin("ridge"):
         return scope.recurrence().ridge_factors(scope.real(estimator.args[1]))
-    basis = SnrBasis(scope, scope.frame.numbers, scope.recurrence())
+    return _factors_in(SnrBasis, scope, estimator)
+
+
+def _factors_in(kind: type[SnrBasis], scope: BatchScope, estimator: Term) -> list[Array] | None:
+    basis = kind(scope, scope.frame.numbers, scope.recurrence())
     factors = basis.factors(estimator)
     scope.work.operators += basis.sweeps * scope.qstar // 4
     scope.work.floats += basis.sweeps * scope.qstar * scope.work.cases
     return factors
+
+
+_above_the_limit = partial(_factors_in, AboveTheLimit)
+
+
+def _comparison(scope: BatchScope, term: Term) -> Any:
+    """Two SNR factors of one estimator are compared without the part that they share."""
+    if (shared := _two_factors(term)) and (
+        all(places := [direction(scope, side.args[1]) for side in term.args])
+        and (factors := scope.work.once(_above_the_limit, scope, shared))
+    ):
+        return scope.judge.compare(scope, term, *(factors[j - 1] for j in places))
+    return RULES["compare"](scope, term)
+
+
+@lru_cache(maxsize=256)
+def _two_factors(comparison: Term) -> Term | None:
+    """The estimator, unless it is ridge, whose factors tend to 0."""
+    left, right = sides = comparison.args
+    if not all(side.is_builtin("alpha") and side.args[1].is_builtin("snr") for side in sides):
+        return None
+    estimator = left.args[2]
+    return estimator if estimator is right.args[2] and not estimator.is_builtin("ridge") else None
 
 
 class BatchScope(Scope):
@@ -86,6 +114,7 @@ class BatchScope(Scope):
     rules: ClassVar[dict[str, Rule]] = RULES | {
         "sub": _difference,
         "matmul": _product,
+        "compare": _comparison,
         "inv": _eliminating,
         "det": _eliminating,
         "external": _external,

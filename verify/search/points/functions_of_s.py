@@ -9,6 +9,8 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache
 
+import numpy as np
+
 from verify.evaluate.arithmetic import Array, stack
 from verify.evaluate.floats import MarkedFloats
 from verify.evaluate.recurrences import Recurrence
@@ -20,7 +22,7 @@ from verify.runtime.budget import check_time
 _MOST_SWEEPS = 64
 """A higher power is quicker by squaring."""
 Band = Sequence[Array] | Array
-_ZERO, _ONE = number(0), number(1)
+_ZERO, _ONE, _S_OLS = number(0), number(1), S @ OLS
 
 
 @lru_cache(maxsize=256)
@@ -48,6 +50,7 @@ class Resolvent:
     def __init__(
         self, numbers: MarkedFloats, of: Recurrence, shift: Array, above: Band, below: Band
     ) -> None:
+        self.shift = shift
         pivots = stack(of.tails(shift))  # those of elimination from the last row up
         for pivot, coupling in zip(pivots[1:], of.couplings, strict=True):
             pivot += coupling
@@ -56,7 +59,7 @@ class Resolvent:
     def times(self, vector: Array) -> Array:
         pivots = self._pivots
         solution = vector / pivots
-        for j in reversed(range(len(pivots) - 1)):
+        for j in reversed(range(len(pivots) - 1) if vector[1:].any() else ()):  # s needs one sweep
             solution[j] += self._above[j] / pivots[j] * solution[j + 1]
         for j in range(1, len(pivots)):
             solution[j] += self._below[j - 1] / pivots[j] * solution[j - 1]
@@ -78,7 +81,7 @@ class SnrBasis:
     def factors(self, estimator: Term) -> list[Array] | None:
         """alpha(snr(j), estimator) for every j, or None if it is not made as described."""
         try:
-            return list(self._vector(estimator) / self._ols)
+            return list(self._vector(estimator)[: len(self._ols)] / self._ols)
         except _NoFunctionOfS:
             return None
 
@@ -90,14 +93,18 @@ class SnrBasis:
             found.append((1 + e * found[-1]) / a)
         return stack(found[::-1])
 
+    def _given(self, data: Term) -> Array:
+        return self._ols if data is OLS else self._numbers.unit_vector(0, len(self._ols))
+
+    def _resolve(self, resolvent: Resolvent, vector: Array) -> Array:
+        return resolvent.times(vector)
+
     def _vector(self, term: Term) -> Array:
-        if term is OLS:
-            return self._ols
+        if term is OLS or term is _S_OLS:
+            return self._given(term)
         match term.op, term.args:
             case "named", (inner, *_):
                 return self._vector(inner)
-            case "matmul", (matrix, vector) if matrix is S and vector is OLS:
-                return self._numbers.unit_vector(0, len(self._ols))
             case "matmul", (matrix, vector):
                 return self._times(matrix, self._vector(vector))
         return self._combined(term, self._vector)
@@ -154,5 +161,31 @@ class SnrBasis:
         if matrix not in self._resolvents:
             of, shift = self._recurrence, self._scope.real(offset / slope)
             self._resolvents[matrix] = Resolvent(self._numbers, of, shift, of.couplings, of.pivots)
-        solution = self._resolvents[matrix].times(vector)
+        solution = self._resolve(self._resolvents[matrix], vector)
         return solution if slope is _ONE else solution / self._scope.real(slope)
+
+
+class AboveTheLimit(SnrBasis):
+    """Its factors leave out f(0), which the late factors of f(S) @ ols approach.
+
+    Two of them can then be compared where the factors themselves agree to the last digit. A
+    vector has one more entry, which is a multiple of ols.
+    """
+
+    def _given(self, data: Term) -> Array:
+        return self._numbers.unit_vector(len(self._ols) if data is OLS else 0, len(self._ols) + 1)
+
+    def _times_s(self, vector: Array) -> Array:
+        image = super()._times_s(vector[:-1])
+        image[0] += vector[-1]
+        return np.concatenate([image, 0 * image[:1]])
+
+    def _resolve(self, resolvent: Resolvent, vector: Array) -> Array:
+        """inv(S + k*I) @ ols is (ols - inv(S + k*I) @ s)/k."""
+        if not resolvent.shift.all():
+            raise _NoFunctionOfS
+        found = np.broadcast_to(vector, (len(vector), self._ols.shape[1])).copy()
+        found[-1] /= resolvent.shift
+        found[0] -= found[-1]
+        found[:-1] = resolvent.times(found[:-1])
+        return found
