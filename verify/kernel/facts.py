@@ -42,6 +42,11 @@ FACTS = {
     "length": Fact(
         "only the zero vector has length zero", "norm2(x) > 0 or x == 0 and norm2(x) == 0", _VECTOR
     ),
+    "units": Fact(
+        "the definition of a unit vector",
+        "dot(unit(i, m), unit(j, m)) == 0",
+        "1 <= i <= m, 1 <= j <= m, i != j",
+    ),
     "trace-of-square": Fact(
         "with A = LL' and B = MM', this trace is the sum of the squared entries of L'WM",
         "trace(W.T @ A @ W @ B) > 0 or A @ W @ B == 0 and trace(W.T @ A @ W @ B) == 0",

@@ -102,6 +102,17 @@ def combination(
     return [*lines, replacing(form, *(line.formula.args for line in lines))]
 
 
+def around(part: Word, word: Word) -> Iterator[tuple[Word, Word]]:
+    """What stands before and after each occurrence of a part."""
+    for start in range(len(word) - len(part) + 1):
+        if word[start : start + len(part)] == part:
+            yield word[:start], word[start + len(part) :]
+
+
+def is_outer(translator: Translator, word: Word) -> bool:
+    return sum(translator.alphabet.letters[letter].shape != MATRIX for letter in word) > 1
+
+
 class System:
     def __init__(self, context: Context, lines: list[Line], max_rules: int = _MAX_RULES) -> None:
         self.context, self.translator = context.copy(), context.translator
@@ -117,6 +128,7 @@ class System:
             self._waiting.append(
                 Equation(self.context, self.translator.array(left - right), left, line)
             )
+        self.given = tuple(self._waiting)
         while self._waiting and len(self.rules) < max_rules:
             self._waiting.sort(key=lambda e: -max(map(len, e.difference), default=0))
             self._admit(self._waiting.pop())
@@ -128,6 +140,16 @@ class System:
             (not letters[x].term.free <= {P, S, OLS}, min(x, letters[x].transposed)) for x in word
         ]
         return len(word), sorted(weights, reverse=True), word
+
+    def _lead(self, difference: Array) -> Word:
+        """An outer product falls apart when it meets a vector, so a rule had better not need it."""
+        outers = [word for word in difference if is_outer(self.translator, word)]
+        whole = (
+            word
+            for word in difference
+            if len(word) > 1 and not any(next(around(word, outer), None) for outer in outers)
+        )
+        return max([*whole] or difference, key=self.order)
 
     def _admit(self, equation: Equation) -> None:
         rest, parts = self.reduce(equation.difference)
@@ -143,7 +165,7 @@ class System:
             difference = self.translator.transposed(rest) if transposed else rest
             if transposed and not self.reduce(difference)[0]:
                 return
-            lead = max(difference, key=self.order)
+            lead = self._lead(difference)
             if not lead and not transposed:
                 self.multiples_of_identity.append(equation)
             if not lead or len(lead) > _MAX_LENGTH or not self._nonzero(difference[lead]):
@@ -216,10 +238,8 @@ class System:
 
     def occurrences(self, word: Word) -> Iterator[tuple[Rule, Word, Word]]:
         for rule in self.rules:
-            size = len(rule.lead)
-            for start in range(len(word) - size + 1):
-                if word[start : start + size] == rule.lead:
-                    yield rule, word[:start], word[start + size :]
+            if rule.lead[0] in word:
+                yield from ((rule, *ends) for ends in around(rule.lead, word))
 
     def reduce(self, array: Array) -> tuple[Array, list[Multiple]]:
         """What is left of an array, and the multiples of equations that were taken from it."""

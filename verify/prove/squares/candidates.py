@@ -12,6 +12,7 @@ from verify.algebra.matrix_words import COLUMN, MATRIX, ROW, Word
 from verify.algebra.rational_functions import Ratio
 from verify.kernel.formulas import NEGATIVE, POSITIVE
 from verify.language import Term
+from verify.language.terms import make
 from verify.prove.goal.context import Context
 from verify.prove.squares.blocks import Block, pruned
 from verify.prove.squares.inner_products import InnerProducts, NotPolynomial, Words
@@ -28,8 +29,10 @@ from verify.prove.squares.polynomials import (
     multiplied,
     symbols_in,
 )
+from verify.prove.squares.relations import Relations, Zero
 from verify.prove.squares.scaling import Scaling
 
+_COST_OF_A_ZERO = 0.1
 _MAX_ENTRIES = 8000
 _MAX_PARAMETERS_IN_A_TERM = 3
 
@@ -54,7 +57,7 @@ class Known(NamedTuple):
 
 class Summand(NamedTuple):
     weight: fmpq
-    factors: tuple[Ratio | Square, ...]
+    factors: tuple[Ratio | Square | Zero, ...]
 
 
 class Reach(NamedTuple):
@@ -85,16 +88,17 @@ class Candidates:
         self.metrics = {metric: words for metric, words in self.metrics.items() if words}
         self.signs = signs
         sums: list[Words] = [{(): sign.value} for sign in signs]
-        sums += self.metrics.values()
+        self._relations = Relations(products)
+        sums += [*self.metrics.values(), *self._relations.equations.values()]
         self.scaling = Scaling(products, [*sums, *({seed: ONE} for seed in seeds)])
         self._symbols = symbols_in(
             *(c for s in (*sums, *products.rules.values()) for c in s.values())
         )
         self._inner = [symbol for symbol in self._symbols if not is_parameter(symbol)]
-        self._has_traces = any(self.alphabet.find(word, ROW) is None for word in self._inner)
         self._entries: dict[tuple[Metric | None, Metric | None, Word, Word], Polynomial] = {}
         solved = symbols_in(*products.equalities.values())
         spelled = [*self._inner, *seeds, *(word for word in solved if not is_parameter(word))]
+        self._has_traces = any(self.alphabet.find(word, ROW) is None for word in spelled)
         self._words = [dict.fromkeys(self._pieces(spelled))]
         in_use = [*spelled, *(w for s in sums for w in s), *(rule.lead for rule in products.rules)]
         letters = {x for word in in_use for x in word + self.alphabet.transposed(word)}
@@ -156,6 +160,23 @@ class Candidates:
             for word in (w for w in words if left and self.alphabet.find(w, ROW) is None):
                 square = Square(left, right, {((), word): fmpq(1)})
                 yield Known(square, self._entry(left, right, word, word))
+
+    def squares_of(self, root: Term, within: Term | None) -> Iterator[Known]:
+        """An array's square in the metric that has this matrix, or else the plain one."""
+        array = self.context.translator.array(root)
+        plain = [make("identity", size) for size in root.type.sizes]
+        by_matrix = {metric.matrix: metric for metric in self.metrics if metric}
+        sides = [by_matrix.get(matrix) for matrix in (within or plain[0], *plain[1:])]
+        if array and all(sides):
+            left, right = (*sides, None)[:2]
+            with suppress(NotPolynomial):
+                words = {word: self.products.number(c) for word, c in array.items()}
+                value = added(
+                    multiplied(a, b, self._entry(left, right, u, v))
+                    for (u, a), (v, b) in product(words.items(), repeat=2)
+                )
+                terms = {(m, word): c for word, each in words.items() for m, c in each.items()}
+                yield Known(Square(left, right, terms), value)
 
     def stated_forms(self) -> list[Known]:
         """Those that are made of the goal's own inner products, and so may multiply others."""
@@ -223,6 +244,10 @@ class Candidates:
                 i: 1 + len(u) + len(m) + (i + len(blocks)) % 7 / 20 for i, (m, u) in enumerate(rows)
             }
             blocks.append(Block({i: c for i, c in costs.items() if entries[i, i]}, entries))
+        met = dict.fromkeys(m for block in blocks for e in block.entries.values() for m in e)
+        zeros = list(product(self._relations.reaching([*goal, *met]), (fmpq(1), fmpq(-1))))
+        for (_, value), sign in zeros:
+            blocks.append(Block({0: _COST_OF_A_ZERO}, {(0, 0): multiplied({(): sign}, value)}))
         if (usable := pruned(goal, blocks)) is None:
             return None
         from verify.prove.squares.gram import squares_with_sum  # the solver is slow to load
@@ -230,6 +255,10 @@ class Candidates:
         found = squares_with_sum(goal, usable, self.context.workspace.spend)
         summands = [first]
         for at, scale, vector in found or ():
+            if at >= len(families):
+                (zero, _), sign = zeros[at - len(families)]
+                summands.append(Summand(scale * sign, (zero,)))
+                continue
             weights, left, right, rows = families[at]
             square = Square(left, right, {rows[i]: c for i, c in vector.items()})
             summands.append(Summand(scale, (*(known.source for known in weights), square)))

@@ -7,12 +7,12 @@ from contextlib import suppress
 from flint import fmpq
 
 from verify.algebra.back_to_terms import variables_of
-from verify.algebra.matrix_words import COLUMN, MATRIX, ROW, Word, cancelled
+from verify.algebra.matrix_words import COLUMN, ROW, Word, cancelled
 from verify.algebra.rational_functions import Poly, Ratio
 from verify.language import Term
 from verify.language.terms import make
 from verify.prove.goal.proof_lines import Line
-from verify.prove.identities.completion import Rule, System, combination
+from verify.prove.identities.completion import Rule, System, combination, is_outer
 from verify.prove.squares.polynomials import (
     ONE,
     Polynomial,
@@ -53,9 +53,9 @@ class InnerProducts:
 
     def _is_plain(self, rule: Rule) -> bool:
         """A rule that brings in inner products of its own might rewrite for ever."""
-        letters, atoms = self.alphabet.letters, self.translator.atoms
+        atoms = self.translator.atoms
         return not any(
-            sum(letters[x].shape != MATRIX for x in word) > 1
+            is_outer(self.translator, word)
             or any(atoms[index].word for index in variables_of(coefficient))
             for word, coefficient in rule.difference.items()
         )
@@ -113,45 +113,47 @@ class InnerProducts:
     def is_reduced(self, word: Word) -> bool:
         return cancelled(word) == word and not self._occurrence(word)
 
+    def reduced(self, terms: Iterable[tuple[Word, Polynomial]]) -> Words:
+        parts: dict[Word, list[Polynomial]] = defaultdict(list)
+        for word, coefficient in terms:
+            for last, c in self._reduce(word).items():
+                parts[last].append(multiplied(coefficient, c))
+        return {word: total for word, cs in parts.items() if (total := added(cs))}
+
     def _occurrence(self, word: Word) -> tuple[Rule, Word, Word] | None:
         return next((use for use in self.system.occurrences(word) if use[0] in self.rules), None)
 
     def _reduce(self, word: Word) -> Words:
         if word not in self._reduced:
-            parts: dict[Word, list[Polynomial]] = defaultdict(list)
+            self._reduced[word] = {word: ONE}
             if use := self._occurrence(word):
                 rule, left, right = self._rewritten[word] = use
-                for middle, coefficient in self.rules[rule].items():
-                    self._leads_to[word].append(cancelled(left + middle + right))
-                    for last, c in self._reduce(self._leads_to[word][-1]).items():
-                        parts[last].append(multiplied(coefficient, c))
-            else:
-                parts[word].append(ONE)
-            self._reduced[word] = {w: total for w, cs in parts.items() if (total := added(cs))}
+                terms = [(cancelled(left + w + right), c) for w, c in self.rules[rule].items()]
+                self._leads_to[word] += [lower for lower, _ in terms]
+                self._reduced[word] = self.reduced(terms)
         return self._reduced[word]
 
-    def _readings(self, word: Word) -> Iterator[Word]:
+    def readings(self, word: Word) -> Iterator[Word]:
         """A number is its own transpose, and a trace may begin anywhere."""
-        turns = len(word) if self._is_trace(word) else 1
+        turns = len(word) if self.is_trace(word) else 1
         for way in (word, self.alphabet.transposed(word)):
             yield from (way[at:] + way[:at] for at in range(turns))
 
-    def _is_trace(self, word: Word) -> bool:
+    def is_trace(self, word: Word) -> bool:
         return self.alphabet.letters[word[0]].shape != ROW
 
     def _value(self, word: Word, size: Term | None = None) -> Polynomial:
         if not word:
             return self.trace(word, size)
         if word not in self._values:
-            self._values[word] = self._lowered(word) if word not in self._solved else {}
-            if word in self._solved:
-                self._values[word] = self._again(self._solved[word])
+            solution = self._solved.get(word)
+            self._values[word] = self._lowered(word) if solution is None else self._again(solution)
         return self._values[word]
 
     def _lowered(self, word: Word) -> Polynomial:
         """The value by the first reading that reduces to lower words only, so that this ends."""
         order = self.system.order(word)
-        for reading in self._readings(word):
+        for reading in self.readings(word):
             lower = self._reduce(cancelled(reading))
             if all(self.system.order(other) < order for other in lower):
                 self._leads_to[word].append(cancelled(reading))
@@ -180,5 +182,5 @@ class InnerProducts:
             words += [w for w in dict.fromkeys(self._leads_to[word]) if w and w not in words]
             if word in self._rewritten:
                 part = self.system.rewrite(*self._rewritten[word])
-                lines += combination(self.system.context, [part], under_trace=self._is_trace(word))
+                lines += combination(self.system.context, [part], under_trace=self.is_trace(word))
         return list(dict.fromkeys(lines))

@@ -1,9 +1,12 @@
 """A goal put as squares need it: equations between arrays, and signs of numbers."""
 
 from collections.abc import Iterator
+from itertools import combinations
 
 from verify.algebra.back_to_terms import is_array_comparison
 from verify.algebra.matrix_words import ROW
+from verify.algebra.side_conditions import either
+from verify.kernel.logic import negate
 from verify.language import Term
 from verify.language.operators.requirements import invertible
 from verify.language.terms import N, S, X, Y, compare, conjuncts, make
@@ -52,6 +55,21 @@ def _conclude(context: Context, instance: Line) -> None:
             deduce(context, part, instance)
 
 
+def cases_left(context: Context) -> list[Line]:
+    """Disjunctions to take first: the sides of unequal numbers, and the sign inside an `abs`."""
+    tests = [
+        compare(atom.term.args[0], ">=", 0)
+        for atom in (context.translator.atoms[index] for index in context.atom_distance)
+        if atom.term.op == "abs"
+    ]
+    options = [(test, negate(test)) for test in tests]
+    if (denial := next(reversed(context.lines.values()))) in comparisons(context, "!="):
+        left, right = denial.formula.args
+        options += [(compare(left, "<", right), compare(left, ">", right))] * (left.op != "det")
+    clauses = (either(*pair) for pair in options if context.first_time("sides", pair))
+    return [line for clause in clauses if (line := context.prove(clause, Effort.SIGNS))]
+
+
 def open_hypotheses(context: Context) -> None:
     """Add the equations that the statements imply, and those that define the letters."""
     for formula in list(context.lines):
@@ -69,6 +87,9 @@ def open_hypotheses(context: Context) -> None:
                 _name(context, formula, "vector", left.type.sizes[1])
             case "compare", "==", (left, right) if left.op == "det" and right.value == 0:
                 _name(context, formula, "vector", left.args[0].type.sizes[0])
+            case "compare", ("<" | "<="), (left, right) if left.op == "det" and right.value == 0:
+                indefinite = make("not", make("pd", left.args[0]))
+                deduce(context, indefinite, fact("definite-regular", A=left.args[0]))
     _define_letters(context)
 
 
@@ -85,11 +106,19 @@ def _define_letters(context: Context) -> None:
             deduce(context, compare(make("dot", letter, letter), "==", 1), diagonal)
             if size is N and make("ones", N) in letters:
                 _conclude(context, fact("ones-entries", i=position))
+    units = (letter for letter in letters if letter.op == "unit")
+    for (i, size), (j, other) in combinations((unit.args for unit in units), 2):
+        if size is other:
+            _conclude(context, fact("units", i=i, j=j, m=size))
     for atom in [context.translator.atoms[index].term for index in context.atom_distance]:
         if atom.op == "lam":
             _conclude(context, fact("eigenvalues", i=atom.args[0], j=atom.args[0]))
         elif atom.op == "sqrt":
             _conclude(context, axiom("definition", atom))
+        elif atom.op == "abs":
+            (inner,) = atom.args
+            value = inner if compare(inner, ">=", 0) in context.lines else -inner
+            deduce(context, compare(atom, "==", value), axiom("definition", atom))
 
 
 def completed(context: Context) -> System:
@@ -103,10 +132,29 @@ def completed(context: Context) -> System:
         if matrix is not S and context.judge(invertible(matrix)):
             equations += concluded(context, fact("inverse", A=matrix))
     system = System(context, equations, _MAX_RULES)
+    if [
+        letter
+        for letter in letters
+        if letter.op == "inv" and _is_now_symmetric(context, system, letter)
+    ]:
+        return completed(context)
     for equation in system.multiples_of_identity:
         if line := equation.line:
             _add_last(context, [line, replacing(lambda m: make("trace", m), line.formula.args)])
     return system
+
+
+def _is_now_symmetric(context: Context, system: System, inverse: Term) -> bool:
+    """The inverse of a symmetric matrix is symmetric, even where the rules fail to show it."""
+    (matrix,), statement = inverse.args, compare(inverse.T, "==", inverse)
+    if (
+        statement in context.lines
+        or not system.reduce(context.translator.array(inverse.T - inverse))[0]
+    ):
+        return False
+    lines = show_zero(context, system, matrix.T - matrix)
+    rule = replacing(lambda m: make("inv", m), (matrix.T, matrix))
+    return bool(lines) and deduce(context, statement, *lines, rule)
 
 
 def note_regular(context: Context) -> None:

@@ -5,9 +5,8 @@ from contextlib import suppress
 
 from verify.algebra.back_to_terms import variables_of
 from verify.algebra.rational_functions import Ratio
-from verify.algebra.side_conditions import either
 from verify.kernel.formulas import NEGATIVE, POSITIVE
-from verify.language.terms import INT, compare
+from verify.language.terms import INT, subterms
 from verify.prove.goal.context import Context, Effort
 from verify.prove.goal.proof_lines import Line
 from verify.prove.identities.completion import System
@@ -26,12 +25,9 @@ _ORDERS = ("<", "<=", ">", ">=")
 
 def refute_by_squares(context: Context) -> Line | None:
     context = context.copy()
-    if (denial := next(reversed(context.lines.values()))) in comparisons(context, "!="):
-        left, right = denial.formula.args
-        sides = either(compare(left, "<", right), compare(left, ">", right))
-        if _has_words(context, context.translator.scalar(left - right)):
-            context.cases += filter(None, [context.prove(sides, Effort.SIGNS)])
-            return context.workspace.refute(context, Effort.SQUARES) if context.cases else None
+    context.cases += premises.cases_left(context)
+    if context.cases:
+        return context.workspace.refute(context, Effort.SQUARES)
     premises.open_hypotheses(context)
     system = premises.completed(context)
     premises.open_denials(context, system)
@@ -105,28 +101,58 @@ def _not_negative(context: Context, line: Line) -> Ratio:
     return -total if line.formula.value[0] == "<" else total
 
 
+def _inequalities(context: Context, products: InnerProducts) -> dict[Line, Known]:
+    """Those that say more than the range of an index or the sign of a parameter."""
+    found, atoms = {}, context.translator.atoms
+    for line in comparisons(context, *_ORDERS):
+        source = _not_negative(context, line)
+        is_real = any(atoms[index].term.type != INT for index in variables_of(source))
+        if is_real and (
+            _has_words(context, source) or not all(f.is_variable for f in source.powers)
+        ):
+            found[line] = Known(source, products.number(source))
+    return found
+
+
+def _is_about_arrays(line: Line) -> bool:
+    return any(term.op in ("dot", "trace") for term in subterms(line.formula))
+
+
+def _written_squares(line: Line, candidates: Candidates) -> Iterator[Known]:
+    """The length of a sum is not one inner product, but the text shows it."""
+    products = (
+        t for t in subterms(line.formula, within=lambda t: t.op != "lambda") if t.op == "dot"
+    )
+    for x, other in (term.args for term in products):
+        if other is x or (other.op == "matmul" and other.args[1] is x):
+            yield from candidates.squares_of(x, None if other is x else other.args[0])
+
+
 def _sums_that_vanish(context: Context, products: InnerProducts) -> Iterator[list[Summand]]:
-    translator = context.translator
-    sources = [_not_negative(context, line) for line in comparisons(context, *_ORDERS)]
-    signs = [
-        Known(source, products.number(source))
-        for source in sources
-        if any(translator.atoms[index].term.type != INT for index in variables_of(source))
-        and (_has_words(context, source) or not all(f.is_variable for f in source.powers))
-    ]
-    unequal = [difference(line) for line in comparisons(context, "!=", arrays=True)]
-    vectors = (word for x in unequal if x.type.kind == "vector" for word in translator.array(x))
-    seeds = [translator.alphabet.transposed(word) + word for word in vectors]
+    translator, signs = context.translator, _inequalities(context, products)
+    # What the claim denies comes after its conditions, and before the cases of an `abs`.
+    stated = [line for line in signs if _is_about_arrays(line)]
+    denial = max(reversed(stated), key=_has_abs, default=None)
+    if denial and not signs[denial].value:
+        denial = None
+    unequal = [] if denial else [*map(difference, comparisons(context, "!=", arrays=True))]
+    words = (word for array in unequal for word in translator.array(array) if word)
+    seeds = [translator.alphabet.transposed(word) + word for word in words]
     metrics = known_metrics(context, premises.letters_in_use(context))
-    candidates = Candidates(context, products, metrics, signs, seeds)
-    # What the claim denies comes after its conditions.
-    targets = [s for s in signs if isinstance(s.source, Ratio) and _has_words(context, s.source)]
-    if targets and targets[-1].value:
+    candidates = Candidates(context, products, metrics, [*signs.values()], seeds)
+    if denial:
         parameters, forms = candidates.parameters(strict=True), candidates.stated_forms()
+        known = [form.value for form in forms]
+        forms += (form for form in _written_squares(denial, candidates) if form.value not in known)
         for reach in _REACHES:
             for by in [None, *parameters, *forms * reach.nonlinear]:
-                yield from filter(None, [candidates.cancelling(targets[-1], by, reach)])
+                yield from filter(None, [candidates.cancelling(signs[denial], by, reach)])
     elif unequal:
-        # Two arrays may be equal because some square that the goal does not name is zero.
-        found = (candidates.cancelling(form, None, _REACHES[1]) for form in candidates.forms())
-        yield from filter(None, found)
+        # Two arrays are equal if the square of their difference is zero, or that of some piece.
+        squares = [form for array in unequal for form in candidates.squares_of(array, None)]
+        for form in (*squares, *candidates.forms()):
+            yield from filter(None, [candidates.cancelling(form, None, _REACHES[1])])
+
+
+def _has_abs(line: Line) -> bool:
+    return any(term.op == "abs" for term in subterms(line.formula))

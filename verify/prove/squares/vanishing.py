@@ -17,12 +17,14 @@ from verify.language import Term
 from verify.language.terms import compare, make, zero_like
 from verify.prove.goal.context import Context
 from verify.prove.goal.proof_lines import Line, derived, fact
+from verify.prove.identities.completion import combination
 from verify.prove.signs.changes_of_variable import Moves, case_split
 from verify.prove.signs.sign_argument import settle_indices
 from verify.prove.squares.candidates import Square, Summand
 from verify.prove.squares.inner_products import InnerProducts
 from verify.prove.squares.polynomials import Monomial, is_parameter
 from verify.prove.squares.premises import deduce
+from verify.prove.squares.relations import Zero
 
 
 class Vanishing:
@@ -52,10 +54,12 @@ class Vanishing:
             value *= self.translator.scalar(term) ** exponent
         return value
 
-    def _number(self, factor: Ratio | Square) -> Ratio:
+    def _number(self, factor: Ratio | Square | Zero) -> Ratio:
         """The value of a factor. For a square, the fact that gives its sign is added."""
         if isinstance(factor, Ratio):
             return factor
+        if isinstance(factor, Zero):
+            return self._zero(factor)
         left, right, terms = factor
         array: Array = {}
         for (monomial, word), c in terms.items():
@@ -79,6 +83,13 @@ class Vanishing:
         self._squares[form] = factor, root, array
         return self.translator.scalar(form)
 
+    def _zero(self, zero: Zero) -> Ratio:
+        lines = combination(self._context, [zero.multiple], under_trace=zero.is_trace)
+        for line in lines:
+            self._context.add(line)
+        before, after = lines[-1].conclusion.args
+        return self.translator.scalar(before - after) * self._monomial(zero.cofactor)
+
     def contradiction(self, *supposed: Term) -> Line | None:
         """There is one if a summand is known to be positive."""
         context = reduce(Context.supposing, supposed, self._context.copy())
@@ -94,9 +105,7 @@ class Vanishing:
             positive = compare(form, ">", 0)
             if found := self.contradiction(positive):
                 given = [derived("discharge", [found], positive), *self._facts()]
-                zero, *facts = _zero_of(square, root)
-                assert isinstance(zero, Term)
-                lines = [line for line in facts if isinstance(line, Line)]
+                zero, lines = _zero_of(square, root)
                 deduce(self._goal, compare(zero, "==", zero_like(zero)), *given, *lines)
         return len(self._goal.lines) > before
 
@@ -106,19 +115,16 @@ class Vanishing:
                 yield line
 
 
-def _zero_of(square: Square, root: Term) -> tuple[Term | Line, ...]:
+def _zero_of(square: Square, root: Term) -> tuple[Term, list[Line]]:
     """What is zero if the square is, and the further facts that show it."""
     left, right, _ = square
     if left and right:
-        return (left.matrix @ root @ right.matrix,)
+        return left.matrix @ root @ right.matrix, []
     if left and left.statement.op == "psd":
         image = left.matrix @ root
-        return (
-            image,
-            fact("cauchy-schwarz", A=left.matrix, x=image, z=root),
-            fact("length", x=image),
-        )
-    return (root,)
+        schwarz = fact("cauchy-schwarz", A=left.matrix, x=image, z=root)
+        return image, [schwarz, fact("length", x=image)]
+    return root, []
 
 
 class _Addition:
