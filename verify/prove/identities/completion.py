@@ -109,10 +109,6 @@ def around(part: Word, word: Word) -> Iterator[tuple[Word, Word]]:
             yield word[:start], word[start + len(part) :]
 
 
-def is_outer(translator: Translator, word: Word) -> bool:
-    return sum(translator.alphabet.letters[letter].shape != MATRIX for letter in word) > 1
-
-
 class System:
     def __init__(self, context: Context, lines: list[Line], max_rules: int = _MAX_RULES) -> None:
         self.context, self.translator = context.copy(), context.translator
@@ -141,16 +137,6 @@ class System:
         ]
         return len(word), sorted(weights, reverse=True), word
 
-    def _lead(self, difference: Array) -> Word:
-        """An outer product falls apart when it meets a vector, so a rule had better not need it."""
-        outers = [word for word in difference if is_outer(self.translator, word)]
-        whole = (
-            word
-            for word in difference
-            if len(word) > 1 and not any(next(around(word, outer), None) for outer in outers)
-        )
-        return max([*whole] or difference, key=self.order)
-
     def _admit(self, equation: Equation) -> None:
         rest, parts = self.reduce(equation.difference)
         if not rest:
@@ -165,7 +151,7 @@ class System:
             difference = self.translator.transposed(rest) if transposed else rest
             if transposed and not self.reduce(difference)[0]:
                 return
-            lead = self._lead(difference)
+            lead = max(difference, key=self.order)
             if not lead and not transposed:
                 self.multiples_of_identity.append(equation)
             if not lead or len(lead) > _MAX_LENGTH or not self._nonzero(difference[lead]):

@@ -1,6 +1,6 @@
 """Apply a goal's equations between arrays to its inner products, and to what it denies."""
 
-from verify.algebra.back_to_terms import is_array_comparison, letters_of
+from verify.algebra.back_to_terms import array_term, is_array_comparison, letters_of
 from verify.algebra.functions_of_s import is_filter
 from verify.language import Term
 from verify.language.operators.requirements import invertible
@@ -113,18 +113,23 @@ def concluded(context: Context, instance: Line) -> list[Line]:
 def show_zero(context: Context, system: System, array: Term) -> list[Line]:
     """Lines from which an array E is zero, or none.
 
-    Failing that, E is zero if A·E is, for an A inverted in E. That verifies a formula for A⁻¹.
+    Failing that, A⁻¹B + C is zero if B + A·C is. That verifies a formula for A⁻¹.
     """
     if lines := _reduce_to_zero(context, system, array):
         return lines
-    rows = array.type.sizes[0]
-    for inverse in letters_of(context.translator, array):
+    translator, rows = context.translator, array.type.sizes[0]
+    for inverse in letters_of(translator, array):
         if inverse.op == "inv" and not is_filter(inverse) and inverse.type.sizes[0] is rows:
-            matrix = inverse.args[0]
-            if lines := _reduce_to_zero(context, system, matrix @ array):
+            (matrix,), (letter,) = inverse.args, translator.array(inverse)
+            words = translator.array(array).items()
+            behind = array_term(translator, {w[1:]: c for w, c in words if w[:1] == letter}, array)
+            rest = array - inverse @ behind
+            cleared = behind + matrix @ rest
+            lines = _reduce_to_zero(context, system, cleared)
+            if lines or not translator.array(cleared):
                 rule = replacing(
-                    lambda cleared, unit, inverse=inverse: inverse @ cleared - unit @ array,
-                    (matrix @ array, zero_like(array)),
+                    lambda zero, unit, inverse=inverse, rest=rest: inverse @ zero - unit @ rest,
+                    (cleared, zero_like(array)),
                     (inverse @ matrix, make("identity", rows)),
                 )
                 return [*lines, fact("inverse", A=matrix), rule]

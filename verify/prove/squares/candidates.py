@@ -100,6 +100,10 @@ class Candidates:
         spelled = [*self._inner, *seeds, *(word for word in solved if not is_parameter(word))]
         self._has_traces = any(self.alphabet.find(word, ROW) is None for word in spelled)
         self._words = [dict.fromkeys(self._pieces(spelled))]
+        for row, word in product(self._relations.rows(), self._words[0]):
+            if self._sizes(word) == (self._sizes(row)[1], None):
+                met = symbols_in(products.trace(row + word, None))
+                self._inner += [s for s in met if s not in self._inner and not is_parameter(s)]
         in_use = [*spelled, *(w for s in sums for w in s), *(rule.lead for rule in products.rules)]
         letters = {x for word in in_use for x in word + self.alphabet.transposed(word)}
         self._letters = [x for x in sorted(letters) if self.alphabet.letters[x].shape == MATRIX]

@@ -19,6 +19,7 @@ Floats = NDArray[np.float64]
 Vector = dict[int, fmpq]
 
 _NARROWINGS = 3
+_STALLED = 1e-5
 # An eigenvalue below one of these shares of the largest is taken to be zero.
 _NEGLIGIBLE = (1e-3, 1e-6)
 # How far an entry may move when it is rounded. Coarse rounding gives the plainest proofs.
@@ -104,7 +105,8 @@ def _solve(
         [clarabel.ZeroConeT(rank), *cones],
         settings,
     ).solve()
-    if solution.status not in (clarabel.SolverStatus.Solved, clarabel.SolverStatus.AlmostSolved):
+    # Where every solution is singular the solver stalls, but often near enough to round.
+    if not (np.abs(equations @ np.array(solution.x) - sums).max() < _STALLED > solution.r_prim):
         return None
     grams, entries = [], iter(solution.x)
     for block in blocks:

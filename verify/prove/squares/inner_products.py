@@ -12,7 +12,7 @@ from verify.algebra.rational_functions import Poly, Ratio
 from verify.language import Term
 from verify.language.terms import make
 from verify.prove.goal.proof_lines import Line
-from verify.prove.identities.completion import Rule, System, combination, is_outer
+from verify.prove.identities.completion import Rule, System, combination
 from verify.prove.squares.polynomials import (
     ONE,
     Polynomial,
@@ -55,8 +55,7 @@ class InnerProducts:
         """A rule that brings in inner products of its own might rewrite for ever."""
         atoms = self.translator.atoms
         return not any(
-            is_outer(self.translator, word)
-            or any(atoms[index].word for index in variables_of(coefficient))
+            self.is_outer(word) or any(atoms[index].word for index in variables_of(coefficient))
             for word, coefficient in rule.difference.items()
         )
 
@@ -138,6 +137,9 @@ class InnerProducts:
         turns = len(word) if self.is_trace(word) else 1
         for way in (word, self.alphabet.transposed(word)):
             yield from (way[at:] + way[:at] for at in range(turns))
+
+    def is_outer(self, word: Word) -> bool:
+        return None not in (self.alphabet.find(word, COLUMN), self.alphabet.find(word, ROW))
 
     def is_trace(self, word: Word) -> bool:
         return self.alphabet.letters[word[0]].shape != ROW

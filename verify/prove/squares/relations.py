@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from flint import fmpq
 
-from verify.prove.identities.completion import Equation, Multiple, around, is_outer
+from verify.algebra.matrix_words import ROW, Word
+from verify.prove.identities.completion import Equation, Multiple, around
 from verify.prove.squares.inner_products import InnerProducts, NotPolynomial, Words
 from verify.prove.squares.polynomials import (
     Monomial,
@@ -48,7 +49,7 @@ class Relations:
         """Each multiple of an equation in which a longest word spells this symbol."""
         products, one = self._products, self._products.translator.ring.constant(1)
         for (equation, transposed), words in self.equations.items():
-            plain = [word for word in words if word and not is_outer(products.translator, word)]
+            plain = [word for word in words if word and not products.is_outer(word)]
             longest = [word for word in plain if len(word) == max(map(len, plain))]
             for reading in products.readings(symbol):
                 size = products.alphabet.letters[reading[0]].term.type.sizes[0]
@@ -58,6 +59,12 @@ class Relations:
                         for word, c in words.items()
                     )
                     yield Multiple(one, left, equation, transposed, right), added(terms)
+
+    def rows(self) -> list[Word]:
+        """The z' of each xz' in the equations, which turns any vector that it meets to a number."""
+        words = (word for words in self.equations.values() for word in words)
+        outers = filter(self._products.is_outer, words)
+        return list(dict.fromkeys(w[self._products.alphabet.find(w, ROW) :] for w in outers))
 
     def reaching(self, monomials: Iterable[Monomial]) -> list[tuple[Zero, Polynomial]]:
         """The zeros that have one of these monomials as a term."""
