@@ -21,6 +21,17 @@ TRUE = [
     ("pd(inv(B) - inv(A))", f"{PAIR}, pd(B), pd(A - B)"),
     ("psd((inv(A) + inv(B))/2 - inv((A + B)/2))", f"{PAIR}, pd(A), pd(B)"),
     ("psd(t*A @ A + (1 - t)*I - (t*A + (1 - t)*I)**2)", "A in Matrix, A.T == A, 0 <= t <= 1"),
+    ("psd(t*inv(A) + (1 - t)*I - inv(t*A + (1 - t)*I))", "A in Matrix, pd(A), 0 <= t <= 1"),
+    ("psd(inv(A) - inv(A + outer(x, x)))", "A in Matrix, pd(A), x in Vector"),
+    ("trace(A @ B) <= trace(A)*trace(B)", f"{PAIR}, psd(A), psd(B)"),
+    ("A @ B == 0", f"{PAIR}, psd(A), psd(B), trace(A @ B) == 0"),
+    ("abs(dot(unit(i, n), H @ unit(j, n))) <= 1/2", "1 <= i < j <= n"),
+    ("dot(unit(i, n), e)**2 <= (1 - h(i))*norm2(e)", "1 <= i <= n"),
+    (
+        "inv(S - outer(x, x)) @ (s - c*x)"
+        " == ols + inv(S) @ x*(dot(x, ols) - c)/(1 - norm2(x, inv(S)))",
+        "x in Vector, c in Real",
+    ),
     ("A == B", f"{PAIR}, psd(A - B), psd(B - A)"),
     ("det(A + B) != 0", f"{PAIR}, pd(A), psd(B)"),
     (
@@ -49,6 +60,7 @@ FALSE = [
     ("pd(inv(B) - inv(A))", f"{PAIR}, pd(B), psd(A - B)"),
     ("psd(A + I)", "A in Matrix, psd(A + A.T)"),
     ("trace(A @ B) > 0", f"{PAIR}, psd(A), psd(B), A != 0, B != 0"),
+    ("abs(dot(unit(i, n), H @ unit(j, n))) <= 1/2", "1 <= i <= j <= n"),
     ("h(i) < 1", "1 <= i <= n"),
     ("psd(A + inv(A) - 2000001/1000000*I)", "A in Matrix, pd(A)"),
 ]

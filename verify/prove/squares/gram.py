@@ -96,6 +96,7 @@ def _solve(
     kept = order[:rank] - 1
     settings = clarabel.DefaultSettings()
     settings.verbose, settings.max_iter, settings.max_threads = False, 60, 1
+    settings.static_regularization_constant = 1e-7  # no solution need be definite
     cones = [clarabel.PSDTriangleConeT(len(block.costs)) for block in blocks if block.costs]
     solution = clarabel.DefaultSolver(
         sparse.csc_matrix((count, count)),

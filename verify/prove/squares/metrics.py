@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from verify.algebra.back_to_terms import variables_of
 from verify.language import Term
 from verify.language.terms import IDENTITY, P, S, make
 from verify.prove.goal.context import Context, Effort
@@ -12,6 +13,8 @@ from verify.prove.goal.proof_lines import Line, fact, named_witness
 class Metric(NamedTuple):
     statement: Term
     """pd or psd of the matrix."""
+    given: Line | None = None
+    """A hypothesis from which squares show the statement."""
 
     @property
     def matrix(self) -> Term:
@@ -41,6 +44,8 @@ class Metric(NamedTuple):
             x = context.new_name("vector", self.size)
             witness = named_witness(make("not", self.statement), x)
             return lean.prove(self.statement, Effort.SIGNS, witness, fact("length", x=x))
+        if self.given:
+            return lean.prove(self.statement, Effort.SQUARES, self.given)
         return lean.prove(self.statement, Effort.LEMMAS)
 
 
@@ -52,7 +57,20 @@ def known_metrics(context: Context, letters: list[Term]) -> list[Metric]:
     if any(S in letter.free for letter in letters):
         statements += [make("pd", S), make("pd", make("inv", S))]
     statements += _within_the_spectrum(context)
-    return [Metric(statement) for statement in dict.fromkeys(statements)]
+    return [*map(Metric, dict.fromkeys(statements)), *_below_the_trace(context)]
+
+
+def _below_the_trace(context: Context) -> Iterator[Metric]:
+    """A semidefinite A is at most trace(A)·I, which may help where the goal has that trace."""
+    for formula, line in context.lines.items():
+        if formula.op in ("pd", "psd") and not line.is_valid:
+            (matrix,), unit = formula.args, make("identity", formula.args[0].type.sizes[0])
+            trace = make("trace", matrix)
+            statement = make("psd", trace * unit - matrix)
+            atoms = variables_of(context.translator.scalar(trace))
+            is_sought = make("not", statement) in context.lines
+            if all(index in context.atom_distance for index in atoms) and not is_sought:
+                yield Metric(statement, line)
 
 
 def _within_the_spectrum(context: Context) -> Iterator[Term]:
