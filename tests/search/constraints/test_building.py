@@ -5,7 +5,7 @@ from random import Random
 import pytest
 
 from verify.language import parse_claim
-from verify.search import run_round
+from verify.search import find_witness, run_round
 from verify.search.problem import Problem
 from verify.search.sampling.exact_trials import trials
 from verify.search.screening.screen import Screen
@@ -46,6 +46,20 @@ def test_most_points_meet_the_conditions(where):
 @pytest.mark.parametrize("where", [A + "psd(A)", A + "A @ A == A", A + "A @ A == A, A == A.T"])
 def test_every_rank_is_drawn(where):
     assert {point.require("A").rank() for point in valid_points(where, 40, p=3)} == {0, 1, 2, 3}
+
+
+@pytest.mark.parametrize(
+    "where",
+    [
+        "psd(A - sqrt(2)*I), p >= 3",
+        "psd(A - S), pd(inv(A)), p >= 3",
+        "psd(krylov(qstar).T @ A @ krylov(qstar))",
+        "pd(A), trace(A) == 1, p >= 3",
+        "psd(A + A.T), p >= 3",
+    ],
+)
+def test_awkward_conditions_have_a_witness(where):
+    assert find_witness(parse_claim("trace(A.T @ A) >= 0", A + where))
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ condition exactly. The formula takes the matrix's place in the conditions that a
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from contextlib import suppress
 from random import Random
 from typing import NamedTuple
@@ -47,7 +47,7 @@ class Builder:
         """What is left for the other steps of a plan."""
         return [atom for atom in self._atoms if atom.relation not in _DEFINITE]
 
-    def build(self, unknowns: Iterable[Term]) -> None:
+    def build(self, unknowns: Sequence[Term]) -> None:
         sides = {bare(side) for a in self.comparisons if _defines(a) for side in (a.left, a.right)}
         waiting = [v for v in unknowns if v.type.kind == "matrix" and v not in {S, X, *sides}]
         with suppress(IllFormed):  # a formula may outgrow the limits on terms
@@ -57,7 +57,7 @@ class Builder:
                 waiting.remove(target)
                 if formula := self._formula(target):
                     self._assign(target, formula)
-            self._equate([v for v in waiting if v not in self.built])
+            self._equate(waiting, {v for u in unknowns for size in u.args for v in size.free})
 
     def _equations(self, target: Term) -> list[Atom]:
         plain = (a for a in self._atoms if a.relation == "==" and not a.loops)
@@ -107,10 +107,12 @@ class Builder:
         if target not in formula.free:
             self.built |= {target}
 
-    def _equate(self, free: list[Term]) -> None:
+    def _equate(self, free: list[Term], fixed: set[Term]) -> None:
         """A matrix that cannot be isolated, as in psd(A + A.T), is left to the linear solver."""
         for atom in [a for a in self._atoms if a.relation in _DEFINITE and not a.loops]:
-            if any(degree(atom.left, (v,), self._chart) == 1 for v in free):
+            linear = [v for v in free if degree(atom.left, (v,), self._chart) == 1]
+            # A factor keeps its shape as the indices vary, so its size must be one that is fixed.
+            if linear and atom.left.type.sizes[0].free <= fixed:
                 self._atoms.append(Atom(atom.left, "==", self._gram(atom)))
 
     def _draw(self, factor: Factor) -> Term:
@@ -204,6 +206,8 @@ def _isolate(target: Term, term: Term, value: Term) -> tuple[Term, bool] | None:
             value = _plus(value, other)
         case "sub":
             value, rises = _less(other, value), False
+        case "inv" if _is_zero(value):
+            pass  # an inverse is definite just when the matrix is
         case "neg" | "inv" | "transpose":
             value, rises = make(term.op, value), term.op == "transpose"
         case "mul" | "div":

@@ -37,11 +37,13 @@ def solve(
     candidate: Candidate, plan: Plan, rng: Random, *, sparingly: bool = False
 ) -> Candidate | None:
     """With `sparingly`, change as few coordinates as possible rather than each a little."""
-    try:
-        for step in plan.equations.steps:
+    for step in plan.equations.steps:
+        try:
             candidate = _take(step, candidate, rng, sparingly)
-    except (_Unsolved, *UNUSABLE):
-        return None
+        except (_Unsolved, *UNUSABLE):
+            # A matrix built on an irrational bound may still meet it as it was rounded.
+            if step.targets[0] not in plan.built.intersection(candidate.coordinates):
+                return None
     factors = {factor.symbol for factor in plan.factors}
     own = {v: x for v, x in candidate.coordinates.items() if v not in factors}
     return replace(candidate, coordinates=own) if factors else candidate
