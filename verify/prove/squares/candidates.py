@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 from flint import fmpq
 
-from verify.algebra.matrix_words import COLUMN, MATRIX, ROW, Word
-from verify.algebra.rational_functions import Ratio
+from verify.algebra.matrix_words import ROW, Word
 from verify.kernel.formulas import NEGATIVE, POSITIVE
 from verify.language import Term
 from verify.language.terms import make
@@ -17,6 +16,7 @@ from verify.prove.goal.context import Context
 from verify.prove.squares.blocks import Block, pruned
 from verify.prove.squares.inner_products import InnerProducts, NotPolynomial, Words
 from verify.prove.squares.metrics import Metric
+from verify.prove.squares.pieces import Pieces, Sizes
 from verify.prove.squares.polynomials import (
     ONE,
     Monomial,
@@ -29,35 +29,13 @@ from verify.prove.squares.polynomials import (
     multiplied,
     symbols_in,
 )
-from verify.prove.squares.relations import Relations, Zero
+from verify.prove.squares.relations import Relations
 from verify.prove.squares.scaling import Scaling
+from verify.prove.squares.summands import Known, Square, Summand
 
 _COST_OF_A_ZERO = 0.1
 _MAX_ENTRIES = 8000
 _MAX_PARAMETERS_IN_A_TERM = 3
-
-Sizes = tuple[Term | None, Term | None]
-"""The rows and columns of a word. A vector has no columns, and a number has neither."""
-
-
-class Square(NamedTuple):
-    """trace(V'HVK). Without K, V is a vector and this is V'HV; without H too, it is V²."""
-
-    left: Metric | None
-    right: Metric | None
-    root: dict[tuple[Monomial, Word], fmpq]
-
-
-class Known(NamedTuple):
-    """A number that is known not to be negative."""
-
-    source: Ratio | Square
-    value: Polynomial
-
-
-class Summand(NamedTuple):
-    weight: fmpq
-    factors: tuple[Ratio | Square | Zero, ...]
 
 
 class Reach(NamedTuple):
@@ -98,53 +76,22 @@ class Candidates:
         self._entries: dict[tuple[Metric | None, Metric | None, Word, Word], Polynomial] = {}
         solved = symbols_in(*products.equalities.values())
         spelled = [*self._inner, *seeds, *(word for word in solved if not is_parameter(word))]
-        self._has_traces = any(self.alphabet.find(word, ROW) is None for word in spelled)
-        self._words = [dict.fromkeys(self._pieces(spelled))]
-        for row, word in product(self._relations.rows(), self._words[0]):
-            if self._sizes(word) == (self._sizes(row)[1], None):
+        in_use = [*(w for s in sums for w in s), *(rule.lead for rule in products.rules)]
+        self._pieces = Pieces(products, spelled, in_use)
+        for row, word in product(self._relations.rows(), self._pieces.extended(0)):
+            if self._pieces.sizes(word) == (self._pieces.sizes(row)[1], None):
                 met = symbols_in(products.trace(row + word, None))
                 self._inner += [s for s in met if s not in self._inner and not is_parameter(s)]
-        in_use = [*spelled, *(w for s in sums for w in s), *(rule.lead for rule in products.rules)]
-        letters = {x for word in in_use for x in word + self.alphabet.transposed(word)}
-        self._letters = [x for x in sorted(letters) if self.alphabet.letters[x].shape == MATRIX]
-
-    def _sizes(self, word: Word) -> Sizes:
-        first, last = (self.alphabet.letters[word[at]] for at in (0, -1))
-        rows = None if first.shape == ROW else first.term.type.sizes[0]
-        return rows, None if last.shape == COLUMN else last.term.type.sizes[-1]
-
-    def _is_usable(self, word: Word) -> bool:
-        rows, columns = self._sizes(word)
-        return bool(rows) and (self._has_traces or not columns) and self.products.is_reduced(word)
-
-    def _pieces(self, words: Sequence[Word]) -> Iterator[Word]:
-        """The runs of letters in each word, read round a circle and in both directions."""
-        for word in words:
-            for way in (word, self.alphabet.transposed(word)):
-                runs = product(range(len(way)), range(1, len(way) + 1))
-                yield from filter(self._is_usable, ((way * 2)[at : at + n] for at, n in runs))
-
-    def _extended(self, letters: int) -> dict[Word, None]:
-        while len(self._words) <= letters:
-            longer = (
-                first + second
-                for word, letter in product(self._words[-1], self._letters)
-                for first, second in (((letter,), word), (word, (letter,)))
-                if self._sizes(first)[1] is self._sizes(second)[0]
-            )
-            self._words.append(self._words[-1] | dict.fromkeys(filter(self._is_usable, longer)))
-            self.context.workspace.spend(len(self._words[-1]))
-        return self._words[letters]
 
     def _frames(self, letters: int) -> Iterator[tuple[Metric | None, Metric | None, list[Word]]]:
         """Each H and K, with the words that fit between them."""
         by_sizes: dict[Sizes, list[Word]] = defaultdict(list)
-        for word in self._extended(letters):
-            by_sizes[self._sizes(word)].append(word)
+        for word in self._pieces.extended(letters):
+            by_sizes[self._pieces.sizes(word)].append(word)
         yield None, None, [()]
         for at, left in enumerate(metrics := [metric for metric in self.metrics if metric]):
             yield left, None, by_sizes[left.size, None]
-            for right in metrics[: at + 1] if self._has_traces else ():
+            for right in metrics[: at + 1] if self._pieces.has_traces else ():
                 identity: list[Word] = [()] if left.size is right.size else []
                 yield left, right, identity + by_sizes[left.size, right.size]
 

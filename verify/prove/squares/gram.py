@@ -18,6 +18,8 @@ from verify.prove.squares.polynomials import Polynomial, added, multiplied
 Floats = NDArray[np.float64]
 Vector = dict[int, fmpq]
 
+# Larger coefficients are beyond floats.
+_MAX_BITS = 100
 _NARROWINGS = 3
 _STALLED = 1e-5
 # An eigenvalue below one of these shares of the largest is taken to be zero.
@@ -38,6 +40,9 @@ def squares_with_sum(
     goal: Polynomial, blocks: list[Block], spend: Callable[[int], None]
 ) -> list[Found] | None:
     """The cheapest solution has few squares; one in the middle of all solutions rounds best."""
+    polynomials = (goal, *(block.entries[pair] for block in blocks for pair in block.pairs()))
+    if any(c.height_bits() > _MAX_BITS for each in polynomials for c in each.values()):
+        return None
     narrowed = list(_narrowed(goal, blocks, spend))
     for chosen, grams in reversed(narrowed):
         if found := next(_roundings(goal, chosen, grams), None):
@@ -107,7 +112,8 @@ def _solve(
         settings,
     ).solve()
     # Where every solution is singular the solver stalls, but often near enough to round.
-    if not (np.abs(equations @ np.array(solution.x) - sums).max() < _STALLED > solution.r_prim):
+    errors = np.append(equations @ np.array(solution.x) - sums, solution.r_prim)
+    if not (np.abs(errors) < _STALLED).all():
         return None
     grams, entries = [], iter(solution.x)
     for block in blocks:

@@ -34,12 +34,10 @@ def difference(line: Line) -> Term:
 
 
 def letters_in_use(context: Context) -> list[Term]:
-    """Those inside inverses too. The first two of the alphabet are there whether used or not."""
-    letters = [letter.term for letter in context.translator.alphabet.letters[2:]]
-    model = [letter.term for letter in context.translator.alphabet.letters[:2]]
+    """Those inside inverses too. The alphabet begins with S and its inverse, used or not."""
+    letters = [letter.term for letter in context.translator.alphabet.letters]
     stated = {v for f, line in context.lines.items() if not line.is_valid for v in f.free}
-    has_model = not stated.isdisjoint((model[0], X))
-    return list(dict.fromkeys(model * has_model + letters))
+    return list(dict.fromkeys(letters[2:] if stated.isdisjoint((S, X)) else letters))
 
 
 def deduce(context: Context, statement: Term, *given: Line) -> bool:
@@ -140,7 +138,8 @@ def completed(context: Context) -> System:
         return completed(context)
     for equation in system.multiples_of_identity:
         if line := equation.line:
-            _add_last(context, [line, replacing(lambda m: make("trace", m), line.formula.args)])
+            traces = replacing(lambda m: make("trace", m), line.formula.args)
+            deduce(context, traces.conclusion, line, traces)
     return system
 
 
@@ -161,11 +160,6 @@ def note_regular(context: Context) -> None:
     """A definite matrix can be cancelled from an equation."""
     for (matrix,) in [formula.args for formula in context.lines if formula.op == "pd"]:
         deduce(context, invertible(matrix), fact("definite-regular", A=matrix))
-
-
-def _add_last(context: Context, lines: list[Line]) -> None:
-    if lines:
-        deduce(context, lines[-1].conclusion, *lines)
 
 
 def overlaps(system: System) -> Iterator[tuple[Term, list[Line]]]:

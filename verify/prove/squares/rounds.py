@@ -12,10 +12,12 @@ from verify.prove.goal.proof_lines import Line
 from verify.prove.identities.completion import System
 from verify.prove.identities.rewriting import show_zero
 from verify.prove.squares import premises
-from verify.prove.squares.candidates import Candidates, Known, Reach, Summand
+from verify.prove.squares.candidates import Candidates, Reach
 from verify.prove.squares.inner_products import InnerProducts, NotPolynomial
 from verify.prove.squares.metrics import known_metrics
+from verify.prove.squares.polynomials import is_parameter, symbols_in
 from verify.prove.squares.premises import comparisons, difference
+from verify.prove.squares.summands import Known, Summand
 from verify.prove.squares.vanishing import Vanishing
 
 _ROUNDS = 4
@@ -74,7 +76,7 @@ def _by_equations_alone(context: Context, products: InnerProducts) -> Line | Non
     for line in comparisons(context, *_ORDERS, "==", "!="):
         with suppress(NotPolynomial):
             value = scalar(difference(line))
-            is_bare = all(s[0] < 0 for monomial in products.number(value) for s, _ in monomial)
+            is_bare = all(map(is_parameter, symbols_in(products.number(value))))
             if is_bare and _has_words(context, value) and line not in products.equalities:
                 lines += products.support([value])
     for line in lines:

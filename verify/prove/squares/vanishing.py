@@ -20,11 +20,11 @@ from verify.prove.goal.proof_lines import Line, derived, fact
 from verify.prove.identities.completion import combination
 from verify.prove.signs.changes_of_variable import Moves, case_split
 from verify.prove.signs.sign_argument import settle_indices
-from verify.prove.squares.candidates import Square, Summand
 from verify.prove.squares.inner_products import InnerProducts
 from verify.prove.squares.polynomials import Monomial, is_parameter
 from verify.prove.squares.premises import deduce
 from verify.prove.squares.relations import Zero
+from verify.prove.squares.summands import Square, Summand
 
 
 class Vanishing:

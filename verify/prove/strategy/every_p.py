@@ -73,8 +73,6 @@ def _attempts(source: Source, plan: Plan) -> Iterator[tuple[Plan, list[Source]]]
     if squares_first:
         yield squares, []
     yield replace(plan, effort=Effort.NESTED_SUMS, fuel=3 * _FUEL), near
-    if not squares_first:
-        yield squares, []
     if far:
         yield replace(plan, effort=Effort.THOROUGH, fuel=_FUEL), near + far
     for induction in () if plan.induction else _inductions(source.entry.claim):
@@ -82,6 +80,8 @@ def _attempts(source: Source, plan: Plan) -> Iterator[tuple[Plan, list[Source]]]
             replace(plan, induction=induction, effort=Effort.THOROUGH, fuel=_FUEL // 2),
             near + far,
         )
+    if not squares_first:
+        yield squares, []
 
 
 def _is_beyond_the_spectrum(claim: Claim) -> bool:
