@@ -59,7 +59,7 @@ def _attempts(source: Source, plan: Plan) -> Iterator[tuple[Plan, list[Source]]]
     near, far, is_written = source.near, source.far, source.entry.use or source.entry.by
     squares = replace(plan, effort=Effort.SQUARES, fuel=_FUEL)
     squares_first = _is_beyond_the_spectrum(source.entry.claim)
-    if far or is_written or squares_first:
+    if far or is_written:
         yield replace(plan, effort=Effort.LEMMAS, fuel=_FUEL), near
     if source.entry.claim.uses("resize") and not is_written:
         return  # a literal fixes p, so the proof belongs to that dimension
@@ -71,6 +71,8 @@ def _attempts(source: Source, plan: Plan) -> Iterator[tuple[Plan, list[Source]]]
     if far:
         yield replace(plan, effort=Effort.LEMMAS, fuel=_FUEL), near + far
     if squares_first:
+        # A glance at the other methods costs less than loading the solver.
+        yield replace(plan, effort=Effort.THOROUGH, fuel=_FUEL // 10), near
         yield squares, []
     yield replace(plan, effort=Effort.NESTED_SUMS, fuel=3 * _FUEL), near
     if far:
