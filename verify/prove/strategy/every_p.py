@@ -58,7 +58,7 @@ def _attempts(source: Source, plan: Plan) -> Iterator[tuple[Plan, list[Source]]]
     """Cheap attempts first, so that one that wanders does not delay an easy proof."""
     near, far, is_written = source.near, source.far, source.entry.use or source.entry.by
     squares = replace(plan, effort=Effort.SQUARES, fuel=_FUEL)
-    squares_first = _is_beyond_the_spectrum(source.entry.claim)
+    squares_first = not source.is_krylov and _is_beyond_the_spectrum(source.entry.claim)
     if far or is_written:
         yield replace(plan, effort=Effort.LEMMAS, fuel=_FUEL), near
     if source.entry.claim.uses("resize") and not is_written:
@@ -87,9 +87,13 @@ def _attempts(source: Source, plan: Plan) -> Iterator[tuple[Plan, list[Source]]]
 
 
 def _is_beyond_the_spectrum(claim: Claim) -> bool:
-    """Sums over the eigenvectors of S say little of other matrices, or of coordinates."""
-    has_matrix = any(variable.type.kind == "matrix" for variable in claim.variables)
-    return has_matrix or claim.uses("unit")
+    """Sums over the eigenvectors of S say little of other matrices, of coordinates, or of a
+    vector that the conditions tie down."""
+    tied = {variable for condition in claim.conditions for variable in condition.free}
+    return claim.uses("unit") or any(
+        variable.type.kind == "matrix" or (variable.type.kind == "vector" and variable in tied)
+        for variable in claim.variables
+    )
 
 
 def _inductions(claim: Claim) -> Iterator[Induction]:
