@@ -93,6 +93,16 @@ FACTS = {
         f"{_SQUARE}, {_VECTOR}, z in Vector(m), c in Real, psd(A), A @ z == x",
     ),
     "unit": Fact("the definition of a unit vector", "norm2(unit(j, m)) == 1", "1 <= j <= m"),
+    "unit-orthogonal": Fact(
+        "the unit vectors are orthogonal",
+        "dot(unit(i, m), unit(j, m)) == 0",
+        "1 <= i <= m, 1 <= j <= m, i != j",
+    ),
+    "unit-columns": Fact(
+        "a matrix is known by its columns",
+        "A == 0 or any(A @ unit(j, m) != 0 for j in range(1, m + 1))",
+        "A in Matrix(l, m)",
+    ),
     "diagonal": Fact(
         "the definition of diag",
         "diag(A) @ unit(j, m) == norm2(unit(j, m), A)*unit(j, m) and norm2(unit(j, m)) == 1"

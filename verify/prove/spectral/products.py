@@ -23,10 +23,11 @@ def by_factors(context: Context, lean: Context) -> Line | None:
     """`lean` has the conditions, without the statements about whole products."""
     atoms = context.translator.atoms
     for value, signs in signed_values(context, lambda index: atoms[index].term.op == "prod"):
-        if signs not in _OPPOSITE:
-            continue
         parts = [atoms[index].term for index in variables_of(value)]
-        _, start, stop = next(part for part in parts if part.op == "prod").args
+        (start, stop), *others = (part.args[1:] for part in parts if part.op == "prod")
+        is_one_range = all(same_size(start, low) and same_size(stop, high) for low, high in others)
+        if signs not in _OPPOSITE or not is_one_range:
+            continue
         statement = compare(ratio_term(context.translator, value), _OPPOSITE[signs], 0)
         if line := _Induction(lean, start, stop).prove(statement, parts):
             context.add(line, FAR - 1)
