@@ -40,6 +40,7 @@ def proof(text, where):
         ("det(S + k*I) == prod(k + lam(i) for i in range(1, p + 1))", "k in Real"),
         ("det(cov(ridge(k))) < det(cov(ols))", "k > 0"),
         ("det(S + k*I) >= det(S) + k**p", "k > 0"),
+        ("det(S + outer(x, x) + k*I) > det(S)", "k > 0, x in Vector"),
         # Other determinants.
         ("det(inv(B) @ A.T @ (2*B)) == 2**p*det(A)", "A in Matrix, B in Matrix"),
         ("det(A - c*outer(x, x)) <= det(A)", "A in Matrix, x in Vector, pd(A), c >= 0"),

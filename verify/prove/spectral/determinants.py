@@ -162,6 +162,7 @@ def _by_update(context: Context, lean: Context, matrix: Term) -> Opened | None:
         form = make("dot", right, inverse @ right)
         if sign := lean.prove(compare(form, ">=", 0), Effort.SUMS, regular):
             context.add(sign, FAR - 1)
+            lean.add(sign, FAR - 1)
     lines = [
         regular,
         fact("inverse", A=rest),
