@@ -50,9 +50,25 @@ def test_facts_on_definite_matrices(name, data):
     x = model.value("A @ z", A=matrix, z=z)
     form = model.value("dot(x, z)", x=x, z=z)
     c = data.draw(st.sampled_from([-1, 0, 1, 1 / form if form else 2]))
-    point = Point({**model, "m": model.p, "A": matrix, "x": x, "z": z, "c": c})
+    # Where A is singular, B = W is the projector on its null space, so that their product is zero.
+    other = model.value("outer(pc(p), pc(p))" if singular else "outer(z, z)", z=z)
+    arrays = {"A": matrix, "B": other, "W": other, "x": x, "z": z}
+    point = Point({**model, **arrays, "l": model.p, "m": model.p, "c": c})
     if all(evaluate(condition, point) for condition in FACTS[name].claim.conditions):
         assert witness(FACTS[name].claim, point).holds
+
+
+@pytest.mark.parametrize("name", [name for name in STATED if name.startswith("det-")])
+@pytest.mark.parametrize("matrix", ["0*S", "S - lam(p)*I", "-inv(S)"])
+@pytest.mark.parametrize("diagonal", [[2], [3, 3], [5, 2, 2]])
+def test_facts_on_determinants_at_ties_and_singular_matrices(name, matrix, diagonal):
+    p = len(diagonal)
+    rows = [[each * (i == j) for j in range(p)] for i, each in enumerate(diagonal)]
+    model = strategies.Model({"S": rows, "ols": [1] * p})
+    a, x = model.value(matrix), model.value("-ols/p")
+    arrays = dict.fromkeys("ABUV", a) | {"x": x, "z": model["ols"]}
+    point = Point({**model, **arrays, "l": p, "m": p, "c": 0})
+    assert witness(FACTS[name].claim, point).holds
 
 
 def test_the_manual_lists_every_fact_as_it_stands():

@@ -34,10 +34,18 @@ FACTS = {
     ),
     "normal-equations": Fact("the definitions of S and s", "X.T @ X == S and X.T @ y == s"),
     "ones": Fact("the definition of the vector of ones", "norm2(ones) == n"),
+    "ones-entries": Fact(
+        "the definition of the vector of ones", "dot(unit(i, n), ones) == 1", "1 <= i <= n"
+    ),
     "moments": Fact("the moments of an affine estimator"),
     # Linear algebra.
     "length": Fact(
         "only the zero vector has length zero", "norm2(x) > 0 or x == 0 and norm2(x) == 0", _VECTOR
+    ),
+    "trace-of-square": Fact(
+        "with A = LL' and B = MM', this trace is the sum of the squared entries of L'WM",
+        "trace(W.T @ A @ W @ B) > 0 or A @ W @ B == 0 and trace(W.T @ A @ W @ B) == 0",
+        f"{_SQUARE}, B in Matrix(l, l), W in Matrix(m, l), psd(A), psd(B)",
     ),
     "inverse": Fact(
         "the definition of an inverse",
@@ -79,6 +87,17 @@ FACTS = {
         "iff(psd(A - c*outer(x, x)), c*dot(x, z) <= 1)",
         f"{_SQUARE}, {_VECTOR}, z in Vector(m), c in Real, psd(A), A @ z == x",
     ),
+    "unit": Fact("the definition of a unit vector", "norm2(unit(j, m)) == 1", "1 <= j <= m"),
+    "unit-orthogonal": Fact(
+        "the unit vectors are orthogonal",
+        "dot(unit(i, m), unit(j, m)) == 0",
+        "1 <= i <= m, 1 <= j <= m, i != j",
+    ),
+    "unit-columns": Fact(
+        "a matrix is known by its columns",
+        "A == 0 or any(A @ unit(j, m) != 0 for j in range(1, m + 1))",
+        "A in Matrix(l, m)",
+    ),
     "diagonal": Fact(
         "the definition of diag",
         "diag(A) @ unit(j, m) == norm2(unit(j, m), A)*unit(j, m) and norm2(unit(j, m)) == 1"
@@ -94,6 +113,26 @@ FACTS = {
     ),
     "sylvester": Fact("Sylvester's criterion"),
     "cauchy-binet": Fact("the Cauchy–Binet formula"),
+    # Determinants.
+    "det-product": Fact(
+        "the determinant of a product",
+        "det(A @ B) == det(A)*det(B)",
+        f"{_SQUARE}, B in Matrix(m, m)",
+    ),
+    "det-transpose": Fact("the determinant of a transpose", "det(A.T) == det(A)", _SQUARE),
+    "det-multiple": Fact(
+        "the determinant of a multiple", "det(c*A) == c**m*det(A)", f"{_SQUARE}, c in Real"
+    ),
+    "det-elementary": Fact(
+        "the determinant of an elementary matrix",
+        "det(I + outer(x, z)) == 1 + dot(x, z)",
+        f"{_VECTOR}, z in Vector(m)",
+    ),
+    "det-exchange": Fact(
+        "Sylvester's determinant identity",
+        "det(I + U @ V) == det(I + V @ U)",
+        "U in Matrix(l, m), V in Matrix(m, l)",
+    ),
     # The spectral theorem.
     "spectral-theorem": Fact("the spectral theorem"),
     "eigenvalues": Fact(
@@ -123,6 +162,11 @@ FACTS = {
         "the trace in an orthonormal basis",
         "trace(A) == sum(norm2(pc(i), A) for i in range(1, p + 1))",
         "A in Matrix(p, p)",
+    ),
+    "det-eigenvalues": Fact(
+        "the determinant is the product of the eigenvalues",
+        "det(A) == prod(norm2(pc(i), A) for i in range(1, p + 1))",
+        "A in Matrix(p, p), all(A @ pc(i) == norm2(pc(i), A)*pc(i) for i in range(1, p + 1))",
     ),
     # Column spaces.
     "span-columns": Fact(

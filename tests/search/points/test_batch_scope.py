@@ -11,7 +11,7 @@ import pytest
 from verify.evaluate.floats import PreciseFloats
 from verify.exact import Undefined
 from verify.language import parse_claim
-from verify.search.constraints.solving_order import Plan
+from verify.search.constraints.plans import Plan
 from verify.search.points import margins
 from verify.search.points.batch import Batch
 from verify.search.points.batch_scope import BatchScope
@@ -23,6 +23,8 @@ WHERE = "1 <= q <= p, k > 0, d in Real, x in Vector, W in Matrix(p, q)"
 LET = "t(j) = k + pivot(j) if j == qstar else k + pivot(j)*t(j + 1)/(coupling(j) + t(j + 1))"
 INVARIANT = [
     "alpha(snr(q), ridge(k)) + alpha(snr(1), pls(q)) + alpha(snr(q), liu(d))",
+    "alpha(snr(q), almost_unbiased_ridge(k)/3 - (I - d*S/2)**q @ s + (2*S + k*I)**-2 @ -ols)",
+    "alpha(snr(q), inv(S @ (k*I + S)).T @ s) + alpha(snr(q), inv(S + k*I) @ s + x)",
     "norm2(ols - pls(q - 1), S) + norm2(pls(1) - pls(q)) + dot(x, pls(q))",
     "rho(snr(q)) + dot(x, snr(q)) + t(q)",
     "norm(almost_unbiased_ridge(k)) + dot(x, james_stein) + dot(x, inv(k*I + S) @ x)",
@@ -48,6 +50,8 @@ STATEMENTS = [
     "implies(d != 1, 1/(d - 1) < k)",
     "any(dot(x, S**i @ ols) > k for i in range(q))",
     "proj(W, S) @ W == W",
+    "alpha(snr(1), liu2003(k*k, d)) < alpha(snr(q), liu2003(k*k, d))",
+    "alpha(snr(q), S @ kibria_lukman(k*k)) >= alpha(snr(2), S @ kibria_lukman(k*k))",
     "k < 15 or 1/(d - 15) < (k if d > 0 else undefined) or dot(x, snr(q)) > 0.1",
 ]
 CASES = [
@@ -120,14 +124,30 @@ def test_truth_values_agree(text, chart):
         assert (np.sign(margin) + 1) / 2 == pytest.approx(exactly(claim.body, batch), nan_ok=True)
 
 
-def test_late_snr_factors_keep_their_digits():
-    claim = parse_claim("0 < alpha(snr(p), ridge(k))", "k > 0")
+def graded_batch(claim):
     problem, p = Problem(claim), 12
     gram, ols, k = problem.unknowns
     values = {gram: [[4.0**-i] for i in range(p)], ols: [[1.0]] * p, k: [[1.0]]}
     coordinates = {name: np.array(x) for name, x in values.items()}
-    batch = Batch(problem, "spectral", problem.draw_integers(p, Random(0)), coordinates)
+    return Batch(problem, "spectral", problem.draw_integers(p, Random(0)), coordinates)
+
+
+def test_late_snr_factors_keep_their_digits():
+    claim = parse_claim("0 < alpha(snr(p), ridge(k))", "k > 0")
+    batch = graded_batch(claim)
     expected = batch.candidate(40).scope().value(claim.body.args[1])
     assert expected < Fraction(1, 10**30)
     found = BatchScope(batch).value(claim.body.args[1])[0]
     assert found / float(expected) == pytest.approx(1, rel=1e-12)
+
+
+@pytest.mark.parametrize(
+    "estimator",
+    ["kibria_lukman(k)", "liu(k/3)", "ols - S @ inv(S + k*I) @ inv(2*S + I) @ (s + ols)"],
+)
+def test_late_snr_factors_are_told_apart_near_their_limit(estimator):
+    claim = parse_claim(f"alpha(snr(p), {estimator}) < alpha(snr(p - 1), {estimator})", "k > 0")
+    batch = graded_batch(claim)
+    margin = BatchScope(batch).margin(claim.body)[0]
+    assert 0.1 < abs(margin) <= 1
+    assert (margin > 0) == batch.candidate(40).scope().value(claim.body)

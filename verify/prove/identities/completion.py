@@ -74,7 +74,7 @@ class Multiple:
         return ratio_term(translator, self.coefficient) * chain(factors)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Rule:
     equation: Equation
     transposed: bool
@@ -102,12 +102,21 @@ def combination(
     return [*lines, replacing(form, *(line.formula.args for line in lines))]
 
 
+def around(part: Word, word: Word) -> Iterator[tuple[Word, Word]]:
+    """What stands before and after each occurrence of a part."""
+    for start in range(len(word) - len(part) + 1):
+        if word[start : start + len(part)] == part:
+            yield word[:start], word[start + len(part) :]
+
+
 class System:
-    def __init__(self, context: Context, lines: list[Line]) -> None:
+    def __init__(self, context: Context, lines: list[Line], max_rules: int = _MAX_RULES) -> None:
         self.context, self.translator = context.copy(), context.translator
         self.rules: list[Rule] = []
         self.closed_overlaps: list[Word] = []
         """Inner products that two rules rewrite differently, which relates the two results."""
+        self.multiples_of_identity: list[Equation] = []
+        """Equations c·I = 0, which leave no word to rewrite."""
         self._one = self.translator.ring.constant(1)
         self._waiting: list[Equation] = []
         for line in lines:
@@ -115,11 +124,12 @@ class System:
             self._waiting.append(
                 Equation(self.context, self.translator.array(left - right), left, line)
             )
-        while self._waiting and len(self.rules) < _MAX_RULES:
+        self.given = tuple(self._waiting)
+        while self._waiting and len(self.rules) < max_rules:
             self._waiting.sort(key=lambda e: -max(map(len, e.difference), default=0))
             self._admit(self._waiting.pop())
 
-    def _order(self, word: Word) -> tuple[int, list[tuple[bool, int]], Word]:
+    def order(self, word: Word) -> tuple[int, list[tuple[bool, int]], Word]:
         """Longer words are rewritten to shorter, and other names to the model's S and ols."""
         letters = self.translator.alphabet.letters
         weights = [
@@ -141,7 +151,9 @@ class System:
             difference = self.translator.transposed(rest) if transposed else rest
             if transposed and not self.reduce(difference)[0]:
                 return
-            lead = max(difference, key=self._order)
+            lead = max(difference, key=self.order)
+            if not lead and not transposed:
+                self.multiples_of_identity.append(equation)
             if not lead or len(lead) > _MAX_LENGTH or not self._nonzero(difference[lead]):
                 continue
             rule = Rule(equation, transposed, lead, difference)
@@ -210,22 +222,20 @@ class System:
             if left or right:
                 self._wait_for(left + rule.lead + right, [(rule, left, right, self._one)])
 
-    def _occurrences(self, word: Word) -> Iterator[tuple[Rule, Word, Word]]:
+    def occurrences(self, word: Word) -> Iterator[tuple[Rule, Word, Word]]:
         for rule in self.rules:
-            size = len(rule.lead)
-            for start in range(len(word) - size + 1):
-                if word[start : start + size] == rule.lead:
-                    yield rule, word[:start], word[start + size :]
+            if rule.lead[0] in word:
+                yield from ((rule, *ends) for ends in around(rule.lead, word))
 
     def reduce(self, array: Array) -> tuple[Array, list[Multiple]]:
         """What is left of an array, and the multiples of equations that were taken from it."""
         rest, parts, settled = dict(array), [], set[Word]()
         for _ in range(_MAX_REWRITES):
             check_time()
-            word = max(rest.keys() - settled, key=self._order, default=None)
+            word = max(rest.keys() - settled, key=self.order, default=None)
             if word is None:
                 break
-            if found := next(self._occurrences(word), None):
+            if found := next(self.occurrences(word), None):
                 part, product = self._multiple(*found, rest[word])
                 parts.append(part)
                 for each, coefficient in product.items():
@@ -236,9 +246,8 @@ class System:
 
     def rewrites(self, word: Word) -> list[Multiple]:
         """Each way to rewrite one word once."""
-        return [
-            Multiple(
-                self._one / rule.difference[rule.lead], left, rule.equation, rule.transposed, right
-            )
-            for rule, left, right in self._occurrences(word)
-        ]
+        return [self.rewrite(*use) for use in self.occurrences(word)]
+
+    def rewrite(self, rule: Rule, left: Word, right: Word) -> Multiple:
+        coefficient = self._one / rule.difference[rule.lead]
+        return Multiple(coefficient, left, rule.equation, rule.transposed, right)

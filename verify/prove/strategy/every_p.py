@@ -11,6 +11,7 @@ from verify.language.terms import INT, IllFormed
 from verify.prove.goal.context import Effort, Lemma
 from verify.prove.goal.proof_lines import lemmas_used, record
 from verify.prove.strategy.plans import Induction, Plan, find_lines, induction_on
+from verify.prove.strategy.rivals import ORTHOGONALITY, rival_lines
 from verify.prove.strategy.usable_claims import Source, source_for, usual_facts
 from verify.runtime.budget import OutOfBudget, check_time, seconds_left, time_limit
 
@@ -56,14 +57,23 @@ def _theorem(source: Source) -> Theorem | None:
 def _attempts(source: Source, plan: Plan) -> Iterator[tuple[Plan, list[Source]]]:
     """Cheap attempts first, so that one that wanders does not delay an easy proof."""
     near, far, is_written = source.near, source.far, source.entry.use or source.entry.by
+    squares = replace(plan, effort=Effort.SQUARES, fuel=_FUEL)
+    squares_first = not source.is_krylov and _is_beyond_the_spectrum(source.entry.claim)
     if far or is_written:
         yield replace(plan, effort=Effort.LEMMAS, fuel=_FUEL), near
     if source.entry.claim.uses("resize") and not is_written:
         return  # a literal fixes p, so the proof belongs to that dimension
     if is_written:
         yield replace(plan, effort=Effort.THOROUGH, fuel=3 * _FUEL), near
+    for theorem in (other for other in far if other.name == ORTHOGONALITY):
+        if lines := rival_lines(source.entry.claim, theorem.lemma):
+            yield replace(plan, given=(*plan.given, *lines), effort=Effort.LEMMAS, fuel=_FUEL), near
     if far:
         yield replace(plan, effort=Effort.LEMMAS, fuel=_FUEL), near + far
+    if squares_first:
+        # A glance at the other methods costs less than loading the solver.
+        yield replace(plan, effort=Effort.THOROUGH, fuel=_FUEL // 10), near
+        yield squares, []
     yield replace(plan, effort=Effort.NESTED_SUMS, fuel=3 * _FUEL), near
     if far:
         yield replace(plan, effort=Effort.THOROUGH, fuel=_FUEL), near + far
@@ -72,6 +82,18 @@ def _attempts(source: Source, plan: Plan) -> Iterator[tuple[Plan, list[Source]]]
             replace(plan, induction=induction, effort=Effort.THOROUGH, fuel=_FUEL // 2),
             near + far,
         )
+    if not squares_first:
+        yield squares, []
+
+
+def _is_beyond_the_spectrum(claim: Claim) -> bool:
+    """Sums over the eigenvectors of S say little of other matrices, of coordinates, or of a
+    vector that the conditions tie down."""
+    tied = {variable for condition in claim.conditions for variable in condition.free}
+    return claim.uses("unit") or any(
+        variable.type.kind == "matrix" or (variable.type.kind == "vector" and variable in tied)
+        for variable in claim.variables
+    )
 
 
 def _inductions(claim: Claim) -> Iterator[Induction]:

@@ -14,6 +14,10 @@ from verify.prove.identities.congruences import (
 from verify.prove.identities.rewriting import rewrite
 from verify.prove.matrices.predicates import open_statements
 from verify.prove.matrices.squared_lengths import lengths
+from verify.prove.spectral.determinants import by_determinants
+from verify.prove.spectral.extremes import by_extremes
+from verify.prove.sums.known_lengths import add_known_lengths
+from verify.prove.sums.multiple_sums import by_multiple_sums
 from verify.prove.sums.summands import Summands
 from verify.prove.sums.termwise import Termwise
 
@@ -38,7 +42,16 @@ def refute(context: Context, effort: Effort) -> Line | None:
         return context.close()
     if context.cases:
         return _by_cases(context, context.cases.pop(0), effort)
+    if effort == Effort.SQUARES:
+        from verify.prove.squares.rounds import refute_by_squares  # most proofs never need it
+
+        return refute_by_squares(context)
     found = _saturate(context, thorough=False)
+    if not found and effort >= Effort.SUMS:
+        add_known_lengths(context)
+    if not found and effort >= Effort.NESTED_SUMS:
+        # Each of these passes at once over a goal that is linear in its sums.
+        found = by_determinants(context) or by_extremes(context) or by_multiple_sums(context)
     if not found and effort >= Effort.SUMS:
         found = _compare_sums(context, Effort.LEMMAS)
     if not found and effort >= Effort.THOROUGH:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, ClassVar, NoReturn
 
 from verify.evaluate.arithmetic import Array
@@ -13,9 +13,10 @@ from verify.evaluate.pls_shortcuts import PLS_SHORTCUTS, components, direction
 from verify.evaluate.recurrences import Recurrence
 from verify.evaluate.walk import Rule, Scope, Unbatchable
 from verify.language import Term
-from verify.language.terms import IDENTITY, OLS, P, S, make, number
+from verify.language.terms import OLS, P, S, number
 from verify.search.points.batch import Batch
 from verify.search.points.frames import KrylovFrame
+from verify.search.points.functions_of_s import AboveTheLimit, SnrBasis, as_line
 from verify.search.points.margins import Margins, or_undefined
 from verify.search.points.work import Work
 
@@ -43,24 +44,10 @@ def _times(scope: BatchScope, matrix: Term, vector: Array) -> Array:
         case "mul", (scale, inner):
             return scope.real(scale) * _times(scope, inner, vector)
         case "inv", (inner,) if isinstance(scope.frame, KrylovFrame):
-            if shift := _shift(inner):
+            if (line := as_line(inner)) and line[0] is number(1):
                 scope.work.operators += scope.rank
-                return scope.frame.shifted_solve(scope.real(shift), vector)
+                return scope.frame.shifted_solve(scope.real(line[1]), vector)
     return product(scope.numbers, scope.value(matrix), vector)
-
-
-@lru_cache(maxsize=256)
-def _shift(matrix: Term) -> Term | None:
-    """k, if this is S + k*I."""
-    if matrix is S:
-        return number(0)
-    if matrix.op not in ("add", "sub"):
-        return None
-    base, other = matrix.args[::-1] if matrix.op == "add" and matrix.args[1] is S else matrix.args
-    scale, unit = other.args if other.op == "mul" else (number(1), other)
-    if unit is not IDENTITY or (inner := _shift(base)) is None:
-        return None
-    return make(matrix.op, inner, scale)
 
 
 def _eliminating(scope: BatchScope, term: Term) -> Any:
@@ -82,10 +69,43 @@ def _coupling(scope: BatchScope, term: Term) -> Array | None:
     return scope.recurrence().couplings[j - 1] if (j := direction(scope, term, spare=1)) else None
 
 
-def _snr_factors(scope: BatchScope, estimator: Term) -> list[Array]:
-    if estimator.name == "pls":
+def _snr_factors(scope: BatchScope, estimator: Term) -> list[Array] | None:
+    if estimator.is_builtin("pls"):
         return scope.recurrence().pls_factors(scope.count(estimator))
-    return scope.recurrence().ridge_factors(scope.real(estimator.args[1]))
+    if estimator.is_builtin("ridge"):
+        return scope.recurrence().ridge_factors(scope.real(estimator.args[1]))
+    return _factors_in(SnrBasis, scope, estimator)
+
+
+def _factors_in(kind: type[SnrBasis], scope: BatchScope, estimator: Term) -> list[Array] | None:
+    basis = kind(scope, scope.frame.numbers, scope.recurrence())
+    factors = basis.factors(estimator)
+    scope.work.operators += basis.sweeps * scope.qstar // 4
+    scope.work.floats += basis.sweeps * scope.qstar * scope.work.cases
+    return factors
+
+
+_above_the_limit = partial(_factors_in, AboveTheLimit)
+
+
+def _comparison(scope: BatchScope, term: Term) -> Any:
+    """Two SNR factors of one estimator are compared without the part that they share."""
+    if (shared := _two_factors(term)) and (
+        all(places := [direction(scope, side.args[1]) for side in term.args])
+        and (factors := scope.work.once(_above_the_limit, scope, shared))
+    ):
+        return scope.judge.compare(scope, term, *(factors[j - 1] for j in places))
+    return RULES["compare"](scope, term)
+
+
+@lru_cache(maxsize=256)
+def _two_factors(comparison: Term) -> Term | None:
+    """The estimator, unless it is ridge, whose factors tend to 0."""
+    left, right = sides = comparison.args
+    if not all(side.is_builtin("alpha") and side.args[1].is_builtin("snr") for side in sides):
+        return None
+    estimator = left.args[2]
+    return estimator if estimator is right.args[2] and not estimator.is_builtin("ridge") else None
 
 
 class BatchScope(Scope):
@@ -94,6 +114,7 @@ class BatchScope(Scope):
     rules: ClassVar[dict[str, Rule]] = RULES | {
         "sub": _difference,
         "matmul": _product,
+        "compare": _comparison,
         "inv": _eliminating,
         "det": _eliminating,
         "external": _external,
@@ -169,5 +190,5 @@ class BatchScope(Scope):
         return self.frame.krylov.snr(j)
 
     def snr_factors(self, estimator: Term) -> list[Array] | None:
-        known = estimator.is_builtin("ridge", "pls")
-        return self.work.once(_snr_factors, self, estimator) if known else None
+        found: list[Array] | None = self.work.once(_snr_factors, self, estimator)
+        return found

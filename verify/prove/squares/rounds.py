@@ -1,0 +1,160 @@
+"""Refute a goal by squares, a round at a time."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from verify.algebra.back_to_terms import variables_of
+from verify.algebra.rational_functions import Ratio
+from verify.kernel.formulas import NEGATIVE, POSITIVE
+from verify.language.terms import INT, subterms
+from verify.prove.goal.context import Context, Effort
+from verify.prove.goal.proof_lines import Line
+from verify.prove.identities.completion import System
+from verify.prove.identities.rewriting import show_zero
+from verify.prove.squares import premises
+from verify.prove.squares.candidates import Candidates, Reach
+from verify.prove.squares.inner_products import InnerProducts, NotPolynomial
+from verify.prove.squares.metrics import known_metrics
+from verify.prove.squares.polynomials import is_parameter, symbols_in
+from verify.prove.squares.premises import comparisons, difference
+from verify.prove.squares.summands import Known, Summand
+from verify.prove.squares.vanishing import Vanishing
+
+_ROUNDS = 4
+_REACHES = (Reach(0, False), Reach(1, False), Reach(0, True), Reach(2, False), Reach(1, True))
+_ORDERS = ("<", "<=", ">", ">=")
+
+
+def refute_by_squares(context: Context) -> Line | None:
+    context = context.copy()
+    context.cases += premises.cases_left(context)
+    if context.cases:
+        return context.workspace.refute(context, Effort.SQUARES)
+    premises.open_hypotheses(context)
+    system = premises.completed(context)
+    premises.open_denials(context, system)
+    for _ in range(_ROUNDS):
+        products = _inner_products(context, system)
+        if found := _by_equations_alone(context, products):
+            return found
+        for summands in _sums_that_vanish(context, products):
+            vanishing = Vanishing(context, products, summands)
+            if found := vanishing.contradiction():
+                return found
+            if vanishing.learn():
+                break
+        else:
+            return None
+        premises.note_regular(context)
+        system = premises.completed(context)
+    return None
+
+
+def _has_words(context: Context, value: Ratio) -> bool:
+    return any(context.translator.atoms[index].word for index in variables_of(value))
+
+
+def _inner_products(context: Context, system: System) -> InnerProducts:
+    products = InnerProducts(system)
+    with suppress(NotPolynomial):
+        for equality, lines in premises.overlaps(system):
+            left, right = equality.args
+            if products.number(context.translator.scalar(left - right)):
+                premises.deduce(context, equality, *lines)
+    for line in comparisons(context, "=="):
+        with suppress(NotPolynomial):
+            products.solve(line)
+    return products
+
+
+def _by_equations_alone(context: Context, products: InnerProducts) -> Line | None:
+    """The rules may show two arrays equal, or leave a comparison with no inner product in it."""
+    trial, scalar = context.copy(), context.translator.scalar
+    lines = []
+    for line in comparisons(context, "!=", arrays=True):
+        lines += show_zero(context, products.system, difference(line))
+    for line in comparisons(context, *_ORDERS, "==", "!="):
+        with suppress(NotPolynomial):
+            value = scalar(difference(line))
+            is_bare = all(map(is_parameter, symbols_in(products.number(value))))
+            if is_bare and _has_words(context, value) and line not in products.equalities:
+                lines += products.support([value])
+    for line in lines:
+        trial.add(line)
+    return trial.close() if lines or trial.root.branch.closed is not None else None
+
+
+def _not_negative(context: Context, line: Line) -> Ratio:
+    """The polynomial that an inequality says is not negative, less parameters of known sign."""
+    ring = context.translator.ring
+    value = context.translator.scalar(difference(line)).factored()
+    total = ring.constant((value.scale > 0) - (value.scale < 0))
+    for factor, exponent in value.powers.items():
+        power = ring.ratio(factor.raw) ** (exponent if exponent > 0 else exponent % 2)
+        sign = context.root.sign(factor)
+        is_idle = factor.is_variable or _has_words(context, value)
+        if (
+            is_idle
+            and sign in (POSITIVE, NEGATIVE)
+            and not _has_words(context, ring.ratio(factor.raw))
+        ):
+            power = ring.constant(-1 if sign == NEGATIVE and exponent % 2 else 1)
+        total *= power
+    return -total if line.formula.value[0] == "<" else total
+
+
+def _inequalities(context: Context, products: InnerProducts) -> dict[Line, Known]:
+    """Those that say more than the range of an index or the sign of a parameter."""
+    found, atoms = {}, context.translator.atoms
+    for line in comparisons(context, *_ORDERS):
+        source = _not_negative(context, line)
+        is_real = any(atoms[index].term.type != INT for index in variables_of(source))
+        if is_real and (
+            _has_words(context, source) or not all(f.is_variable for f in source.powers)
+        ):
+            found[line] = Known(source, products.number(source))
+    return found
+
+
+def _is_about_arrays(line: Line) -> bool:
+    return any(term.op in ("dot", "trace") for term in subterms(line.formula))
+
+
+def _written_squares(line: Line, candidates: Candidates) -> Iterator[Known]:
+    """The length of a sum is not one inner product, but the text shows it."""
+    products = (
+        t for t in subterms(line.formula, within=lambda t: t.op != "lambda") if t.op == "dot"
+    )
+    for x, other in (term.args for term in products):
+        if other is x or (other.op == "matmul" and other.args[1] is x):
+            yield from candidates.squares_of(x, None if other is x else other.args[0])
+
+
+def _sums_that_vanish(context: Context, products: InnerProducts) -> Iterator[list[Summand]]:
+    translator, signs = context.translator, _inequalities(context, products)
+    # What the claim denies comes after its conditions, and before the cases of an `abs`.
+    stated = [line for line in signs if _is_about_arrays(line)]
+    denial = max(reversed(stated), key=_has_abs, default=None)
+    if denial and not signs[denial].value:
+        denial = None
+    unequal = [] if denial else [*map(difference, comparisons(context, "!=", arrays=True))]
+    words = (word for array in unequal for word in translator.array(array) if word)
+    seeds = [translator.alphabet.transposed(word) + word for word in words]
+    metrics = known_metrics(context, premises.letters_in_use(context))
+    candidates = Candidates(context, products, metrics, [*signs.values()], seeds)
+    if denial:
+        parameters, forms = candidates.parameters(strict=True), candidates.stated_forms()
+        known = [form.value for form in forms]
+        forms += (form for form in _written_squares(denial, candidates) if form.value not in known)
+        for reach in _REACHES:
+            for by in [None, *parameters, *forms * reach.nonlinear]:
+                yield from filter(None, [candidates.cancelling(signs[denial], by, reach)])
+    elif unequal:
+        # Two arrays are equal if the square of their difference is zero, or that of some piece.
+        squares = [form for array in unequal for form in candidates.squares_of(array, None)]
+        for form in (*squares, *candidates.forms()):
+            yield from filter(None, [candidates.cancelling(form, None, _REACHES[1])])
+
+
+def _has_abs(line: Line) -> bool:
+    return any(term.op == "abs" for term in subterms(line.formula))
