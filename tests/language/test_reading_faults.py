@@ -173,6 +173,8 @@ def test_a_real_variable_is_not_made_an_integer_by_a_recursion():
         ("diff(k*d, k) == d", "0 < d < k", ()),
         ("k < 1", "0 < k < 1\n - d, d > 0,\n-1 < d", ()),
         ("norm2(pls(q), S**q) >= 0", "0 <= q <= 1", ()),
+        ("fall(j, 2) == 1", "0 <= j <= 0", FALL),
+        ("fall(j, 2) == 2", "j == 1", FALL),
         ("partial(k*d, k) == d", "d == 2*k", ()),
         (RISK, "0 < k < lam(p), norm2(ols, S) > 1, qstar == p", ()),
         ("k**r*lam(r) > 0 and k²·k ≥ 1e−3", "k > 0, r >= 1", ()),

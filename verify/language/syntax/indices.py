@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from verify.language.definedness.consequences import follows
+from verify.language.definedness.consequences import follows, impossible
 from verify.language.operators import RANGED
 from verify.language.terms import (
     INT,
@@ -15,7 +15,9 @@ from verify.language.terms import (
     compare,
     conjuncts,
     subterms,
+    variable,
 )
+from verify.language.terms.rewrite import transform
 
 _WHOLE_OF_WHOLES = ("add", "sub", "mul", "neg", "abs", "min", "max")
 
@@ -56,8 +58,17 @@ def exponent_index(term: Term) -> Term:
 def refuse_weights(integer: Term, conditions: Sequence[Term], body: Term) -> None:
     """An r from 0 to 1 is no integer for being a matrix's exponent or a recursion's argument."""
     parts = (part for condition in conditions for part in conjuncts(condition))
-    bounds = [part for part in parts if part.free == {integer} and part.value != "=="]
-    if follows(compare(integer, ">=", 0), bounds) and follows(compare(integer, "<=", 1), bounds):
+    bounds = [
+        part
+        for part in parts
+        if part.op == "compare" and {a for a in part.args if a.op != "num"} == {integer}
+    ]
+    is_confined = all(follows(compare(integer, *end), bounds) for end in ((">=", 0), ("<=", 1)))
+    # Bounds such as 0 <= j <= 0 leave a real number no more room than an integer.
+    real = variable(integer.name)
+    loose = (transform(bound, lambda t: real if t is integer else t) for bound in bounds)
+    between = compare(real, ">", 0), compare(real, "<", 1)
+    if is_confined and not impossible((*loose, *between)):
         counting = ("lam", "pc", "unit", "krylov", "var", *RANGED)
         places = (a for t in subterms(body, *conditions) if t.op in counting for a in t.args)
         if not any(a.type == INT and a.op != "lambda" and integer in a.free for a in places):
