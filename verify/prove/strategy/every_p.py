@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from verify.exact import Witness
 from verify.kernel import Proved, ProvedUpTo, Rejected, Theorem
 from verify.language import Claim, Entry, Term
-from verify.language.terms import INT, IllFormed
+from verify.language.terms import INT, IllFormed, subterms
 from verify.prove.goal.context import Effort, Lemma
 from verify.prove.goal.proof_lines import lemmas_used, record
 from verify.prove.strategy.plans import Induction, Plan, find_lines, induction_on
@@ -88,8 +88,9 @@ def _attempts(source: Source, plan: Plan) -> Iterator[tuple[Plan, list[Source]]]
 
 def _is_beyond_the_spectrum(claim: Claim) -> bool:
     """Sums over the eigenvectors of S say little of other matrices, of coordinates, or of a
-    vector that the conditions tie down."""
-    tied = {variable for condition in claim.conditions for variable in condition.free}
+    vector that an equation ties down."""
+    equations = (t for t in subterms(*claim.conditions) if t.value == "==" or t.op == "within")
+    tied = {variable for equation in equations for variable in equation.free}
     return claim.uses("unit") or any(
         variable.type.kind == "matrix" or (variable.type.kind == "vector" and variable in tied)
         for variable in claim.variables
